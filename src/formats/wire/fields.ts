@@ -1,0 +1,131 @@
+import { InputError } from '../../model/errors.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { ByteSource, Span } from '../../model/source.ts';
+import { formatBytes } from '../../model/units.ts';
+import type { ReadContext } from '../read-context.ts';
+import { Cursor, WireType } from './cursor.ts';
+
+const CHUNK_BYTES = 4 << 20;
+/** The next chunk is fetched this far back, so that it usually holds the record that the last one cut. */
+const CHUNK_OVERLAP_BYTES = 64 << 10;
+const HEADER_CHUNK_BYTES = 64 << 10;
+/** A tag and a varint. */
+const LONGEST_HEADER_BYTES = 20;
+
+/** A field whose value is still in the source. For a length-delimited one, the span is the payload. */
+export interface Field extends Span {
+  tag: number;
+  /** The file ends inside it; `end` is then the end of what there is. */
+  cut: boolean;
+}
+
+/**
+ * Called with the cursor at a field's value, which is whole in `cursor.bytes` up to `end`; for a length-delimited
+ * field, at the payload. `fieldOffset` is where its tag is in the source: `readFieldAt` reads it again from there.
+ */
+export type FieldVisitor = (cursor: Cursor, tag: number, end: number, fieldOffset: number) => void;
+
+/**
+ * Visits each field of the message in `span`, a chunk at a time, reading the next chunk while it scans this one.
+ * For messages of many small fields. Returns whether the last field was cut short, and so left out.
+ */
+export async function scanFields(
+  source: ByteSource,
+  span: Span,
+  context: ReadContext,
+  visit: FieldVisitor,
+): Promise<{ cut: boolean }> {
+  const read = (start: number, length: number): Promise<Uint8Array> =>
+    source.read(start, Math.min(start + length, span.end));
+  let base = span.start;
+  let pending = read(base, CHUNK_BYTES);
+  for (let offset = span.start; offset < span.end;) {
+    const cursor = new Cursor(await pending, base);
+    const chunkEnd = base + cursor.bytes.length;
+    const aheadBase = chunkEnd - CHUNK_OVERLAP_BYTES;
+    const ahead = chunkEnd < span.end ? read(aheadBase, CHUNK_BYTES) : null;
+    // If the scan throws first, nobody awaits this read.
+    ahead?.catch(() => {});
+    cursor.pos = offset - base;
+    const neededEnd = base + scanChunk(cursor, ahead === null, visit);
+    context.advance(base + cursor.pos - offset);
+    offset = base + cursor.pos;
+    if (offset >= span.end) break;
+    if (ahead === null || neededEnd > span.end) return { cut: true };
+    if (neededEnd - offset > LIMITS.messageBytes) throw tooLarge();
+    const aheadServes = offset >= aheadBase && neededEnd <= aheadBase + CHUNK_BYTES;
+    base = aheadServes ? aheadBase : offset;
+    pending = aheadServes ? ahead : read(offset, neededEnd - offset + CHUNK_BYTES);
+  }
+  return { cut: false };
+}
+
+/** Leaves the cursor at the first field that is not whole in the chunk, and returns where that field ends. */
+function scanChunk(cursor: Cursor, isLast: boolean, visit: FieldVisitor): number {
+  const size = cursor.bytes.length;
+  while (cursor.pos < size) {
+    const start = cursor.pos;
+    if (size - start < LONGEST_HEADER_BYTES && !(isLast && headerIsWhole(cursor))) return size;
+    const tag = cursor.uint();
+    const end = valueEnd(cursor, tag);
+    if (end > size) {
+      cursor.pos = start;
+      return end;
+    }
+    visit(cursor, tag, end, cursor.base + start);
+    cursor.pos = end;
+  }
+  return size;
+}
+
+/** Lists the fields of the message in `span` without reading their payloads. For messages of a few large fields. */
+export async function listFields(source: ByteSource, span: Span): Promise<Field[]> {
+  const fields: Field[] = [];
+  let cursor = new Cursor(new Uint8Array(0), span.start);
+  for (let offset = span.start; offset < span.end;) {
+    if (Math.min(offset + LONGEST_HEADER_BYTES, span.end) > cursor.base + cursor.bytes.length) {
+      cursor = new Cursor(await source.read(offset, Math.min(offset + HEADER_CHUNK_BYTES, span.end)), offset);
+    }
+    cursor.pos = offset - cursor.base;
+    if (!headerIsWhole(cursor)) return [...fields, { tag: 0, start: span.end, end: span.end, cut: true }];
+    const tag = cursor.uint();
+    offset = cursor.base + valueEnd(cursor, tag);
+    fields.push({ tag, start: cursor.base + cursor.pos, end: Math.min(offset, span.end), cut: offset > span.end });
+  }
+  return fields;
+}
+
+/** The payload of the length-delimited field whose tag is at `fieldOffset`. */
+export async function readFieldAt(source: ByteSource, fieldOffset: number): Promise<Uint8Array> {
+  const cursor = new Cursor(await source.read(fieldOffset, fieldOffset + LONGEST_HEADER_BYTES), fieldOffset);
+  const end = valueEnd(cursor, cursor.uint());
+  return source.read(fieldOffset + cursor.pos, fieldOffset + end);
+}
+
+/** Moves the cursor past a length prefix, if there is one, and returns where the value ends. */
+function valueEnd(cursor: Cursor, tag: number): number {
+  const wireType = tag & 7;
+  if (tag < 8) throw cursor.damaged();
+  if (wireType === WireType.Bytes) return cursor.payloadEnd(Infinity);
+  if (wireType === WireType.Fixed64) return cursor.pos + 8;
+  if (wireType === WireType.Fixed32) return cursor.pos + 4;
+  const start = cursor.pos;
+  cursor.skip(tag, cursor.bytes.length);
+  const end = cursor.pos;
+  cursor.pos = start;
+  return end;
+}
+
+/** Whether the tag, and the varint after it if there is one, end before the bytes do. */
+function headerIsWhole({ bytes, pos }: Cursor): boolean {
+  const wireType = bytes[pos] & 7;
+  let varints = wireType === WireType.Varint || wireType === WireType.Bytes ? 2 : 1;
+  for (let at = pos; at < bytes.length; at++) if (bytes[at] < 0x80 && --varints === 0) return true;
+  return bytes.length - pos >= LONGEST_HEADER_BYTES;
+}
+
+export function tooLarge(): InputError {
+  return new InputError(
+    `It holds a protobuf message larger than ${formatBytes(LIMITS.messageBytes)}, which is the limit.`,
+  );
+}

@@ -1,0 +1,98 @@
+import type { FunctionDef, NodeDef, VersionDef } from '../proto/gen/graph_pb.ts';
+import { groupByKey, type Groups } from './columns.ts';
+import { memoize } from './memo.ts';
+import type { StringTable } from './strings.ts';
+
+/** The port of a control edge, at both ends. */
+export const CONTROL_PORT = -1;
+
+export const EdgeKind = {
+  Data: 0,
+  Control: 1,
+  /** From a Send to its Recv. We add these; the file does not list them. */
+  Transfer: 2,
+} as const;
+
+export interface Edges {
+  count: number;
+  from: Uint32Array;
+  to: Uint32Array;
+  /** The producer's output slot. */
+  fromPort: Int32Array;
+  /** The consumer's input position. */
+  toPort: Int32Array;
+  kind: Uint8Array;
+}
+
+/** Node `n` has the outputs `start[n]` up to `start[n + 1]`, by slot. */
+export interface Outputs {
+  start: Uint32Array;
+  /** -1 when unknown. */
+  bytes: Float64Array;
+  /** String ids; the empty string when unknown. */
+  dtype: Uint32Array;
+  shape: Uint32Array;
+  /** The input whose buffer it may share, or -1. A hint only: CPU graphs report many false aliases. */
+  aliasPort: Int32Array;
+}
+
+/** What a CostGraphDef says of each node. */
+export interface Costs {
+  /** The worst of all profiled runs, warm-up included. */
+  computeCostUs: Float64Array;
+  computeTimeUs: Float64Array;
+  memoryTimeUs: Float64Array;
+  temporaryBytes: Float64Array;
+  persistentBytes: Float64Array;
+  inaccurate: Uint8Array;
+  isFinal: Uint8Array;
+  /** The node's id in the file. */
+  id: Int32Array;
+  aggregated: { dimension: string; cost: number }[];
+}
+
+/** Every graph format becomes this. A node is an index into the columns; names are ids in `strings`. */
+export interface Graph {
+  nodeCount: number;
+  strings: StringTable;
+  name: Uint32Array;
+  /** The empty string when the file does not say. */
+  op: Uint32Array;
+  device: Uint32Array;
+  partition: Uint32Array;
+  partitionCount: number;
+  edges: Edges;
+  outputs: Outputs;
+  costs: Costs | null;
+  /** For each node that calls functions, the keys of their `GraphEntry`. */
+  calls: Map<number, string[]>;
+  /** Dangling ids and the like. */
+  warnings: string[];
+  /** The node's attributes and inputs as written, decoded on demand; `null` where the file has none. */
+  nodeDef(node: number): Promise<NodeDef | null>;
+}
+
+/** A graph that a profile holds, not yet read. */
+export interface GraphEntry {
+  /** Unique in the profile and stable across openings, since links hold it. A function's key is `function:<name>`. */
+  key: string;
+  title: string;
+  /**
+   * `cost`: a CostGraphDef. `graph`: the top level of a GraphDef. `partitions`: a run's partition graphs, as one.
+   * `traced`: a graph of RunMetadata.function_graphs. `function`: a library function. `labels`: made from a trace.
+   */
+  kind: 'cost' | 'graph' | 'partitions' | 'traced' | 'function' | 'labels';
+  nodeCount: number;
+  versions?: VersionDef;
+  /** For a function: its definition, decoded on demand. */
+  definition?: () => Promise<FunctionDef>;
+  /** Reads the graph once and keeps it. */
+  load(): Promise<Graph>;
+}
+
+/** Each node's incoming edges, as indexes into `Graph.edges`. */
+export const incomingEdges: (graph: Graph) => Groups = memoize((graph) => groupByKey(graph.edges.to, graph.nodeCount));
+
+export const outgoingEdges: (graph: Graph) => Groups = memoize((graph) =>
+  groupByKey(graph.edges.from, graph.nodeCount),
+);

@@ -1,0 +1,29 @@
+/** Computes `derive` once per object, and lets the result go when the object goes. */
+export function memoize<Key extends object, Value>(derive: (key: Key) => Value): (key: Key) => Value {
+  const cache = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!cache.has(key)) cache.set(key, derive(key));
+    return cache.get(key) as Value;
+  };
+}
+
+/** Computes `make` on first use. */
+export function lazy<Value>(make: () => Value): () => Value {
+  let made: { value: Value } | undefined;
+  return () => (made ??= { value: make() }).value;
+}
+
+/** Keeps each object's latest result for as long as the options stay the same: paging through one sorted table. */
+export function memoizeLatest<Key extends object, Options, Value>(
+  derive: (key: Key, options: Options) => Value,
+): (key: Key, options: Options) => Value {
+  const cache = new WeakMap<Key, { signature: string; value: Value }>();
+  return (key, options) => {
+    const signature = JSON.stringify(options);
+    const latest = cache.get(key);
+    if (latest?.signature === signature) return latest.value;
+    const value = derive(key, options);
+    cache.set(key, { signature, value });
+    return value;
+  };
+}

@@ -1,0 +1,124 @@
+import type { NodeExecStats } from '../proto/gen/step_stats_pb.ts';
+
+/**
+ * What the first paint does not need, and so stays in the file until it is asked for.
+ * Each method that covers the whole trace reads the file once and keeps its answer.
+ * Times are on the trace's axis, and strings are ids in `Trace.strings`.
+ */
+export interface TraceDetails {
+  event(event: number): Promise<EventDetail>;
+  links(): Promise<EventLinks>;
+  memory(): Promise<MemoryRecords>;
+  /** `null` when the format does not record them. */
+  phases(): Promise<EventPhases | null>;
+  /** By label, for the labels that have any. */
+  labelFacts(): Promise<Map<number, LabelFacts>>;
+}
+
+export interface EventDetail {
+  /** The record's stats or args, as text, in the file's order. */
+  fields: { name: string; value: string }[];
+  /** Input tensors as the record names them: `x`, `x:1`, `^x`. */
+  inputs: string[];
+  outputs: OutputDetail[];
+  /** From becoming ready to being taken up. */
+  queueDelayNs?: number;
+  /** The op's own computation, as offsets from the event's start. */
+  computeStartNs?: number;
+  computeEndNs?: number;
+  transfer?: { direction: string; bytes: number | null };
+  /** The typed record, for StepStats. */
+  record?: NodeExecStats;
+}
+
+export interface OutputDetail {
+  slot: number;
+  /** Empty strings and `null` stand for what was not recorded. */
+  dtype: string;
+  shape: string;
+  requestedBytes: number | null;
+  allocatedBytes: number | null;
+  allocator: string;
+}
+
+export const LinkKind = {
+  /** `from` made a tensor that `to` reads. */
+  Data: 0,
+  Control: 1,
+  /** `from` is the host event that enqueued the kernel or copy `to`. */
+  Launch: 2,
+  /** Any other flow that the file records. */
+  Flow: 3,
+} as const;
+export type LinkKind = (typeof LinkKind)[keyof typeof LinkKind];
+
+/** Arrows between events, in no order. */
+export interface EventLinks {
+  from: Uint32Array;
+  to: Uint32Array;
+  kind: Uint8Array;
+}
+
+/** By event; NaN where unknown. */
+export interface EventPhases {
+  queueDelayNs: Float32Array;
+  computeStartNs: Float64Array;
+  computeEndNs: Float64Array;
+}
+
+export interface LabelFacts {
+  /** Of one run. */
+  flops?: number;
+  bytesAccessed?: number;
+  /** "model.py:42". */
+  sourceLine?: string;
+  category?: string;
+}
+
+export interface MemoryRecords {
+  allocators: AllocatorRecords[];
+  outputs: OutputTensors;
+}
+
+/** What the file says of one allocator in one process. Either list can be empty. */
+export interface AllocatorRecords {
+  name: string;
+  /** The task or host; empty when the trace has one process. */
+  process: string;
+  /** Allocations and frees, in the file's order. Empty when frees were not tracked. */
+  changes: {
+    timeNs: Float64Array;
+    /** Negative for a free. */
+    bytes: Float64Array;
+    /** The event that allocated, for frees too; -1 when unknown. */
+    event: Int32Array;
+    /** Pairs a free with its allocation; 0 when unknown, and then `event` and size pair them. */
+    address: Float64Array;
+    /** The allocation's row in `MemoryRecords.outputs`, where the file ties them together; else -1. */
+    output: Int32Array;
+  };
+  /** Readings of the whole allocator, including what it held before the trace; sorted by time. */
+  inUse: { timeNs: Float64Array; bytes: Float64Array };
+  /** The readings are the producing tool's own estimate, as those of timeline.py are. */
+  inUseIsEstimate: boolean;
+  limitBytes?: number;
+}
+
+/** One row per output of each execution. */
+export interface OutputTensors {
+  count: number;
+  /** The producer; -1 when the file names it but has no event for it. */
+  event: Int32Array;
+  /** The producer's name. */
+  node: Uint32Array;
+  slot: Int32Array;
+  dtype: Uint32Array;
+  shape: Uint32Array;
+  requestedBytes: Float64Array;
+  /** 0 when unknown. */
+  allocatedBytes: Float64Array;
+  /** Index into `MemoryRecords.allocators`, or -1. */
+  allocator: Int32Array;
+  /** The buffer's address; 0 when unknown. Addresses are reused, so it names a buffer only with a lifetime. */
+  address: Float64Array;
+}

@@ -1,0 +1,122 @@
+import { Column, indexes } from '../model/columns.ts';
+import { sortByKey } from '../model/sort.ts';
+import type { AllocatorRecords, OutputTensors } from '../model/trace-details.ts';
+
+/** Collects what a file says of one allocator. */
+export class AllocatorLog {
+  readonly name: string;
+  readonly process: string;
+  /** False once the file shows that it recorded allocations without their frees. */
+  tracksFrees = true;
+  limitBytes: number | undefined;
+  private readonly timeNs = new Column(Float64Array);
+  private readonly bytes = new Column(Float64Array);
+  private readonly event = new Column(Int32Array);
+  private readonly address = new Column(Float64Array);
+  private readonly output = new Column(Int32Array);
+  private readonly readingTimeNs = new Column(Float64Array);
+  private readonly readingBytes = new Column(Float64Array);
+
+  constructor(name: string, process: string) {
+    this.name = name;
+    this.process = process;
+  }
+
+  addChange(timeNs: number, bytes: number, event: number, address: number, output: number): void {
+    this.timeNs.push(timeNs);
+    this.bytes.push(bytes);
+    this.event.push(event);
+    this.address.push(address);
+    this.output.push(output);
+  }
+
+  addReading(timeNs: number, bytesInUse: number): void {
+    this.readingTimeNs.push(timeNs);
+    this.readingBytes.push(bytesInUse);
+  }
+
+  finish(): AllocatorRecords {
+    const count = this.tracksFrees ? this.timeNs.length : 0;
+    const order = sortByKey(indexes(this.readingTimeNs.length), this.readingTimeNs.values);
+    const sorted = ({ values }: Column<Float64Array>): Float64Array => {
+      const result = new Float64Array(order.length);
+      for (let index = 0; index < order.length; index++) result[index] = values[order[index]];
+      return result;
+    };
+    return {
+      name: this.name,
+      process: this.process,
+      changes: {
+        timeNs: this.timeNs.values.subarray(0, count),
+        bytes: this.bytes.values.subarray(0, count),
+        event: this.event.values.subarray(0, count),
+        address: this.address.values.subarray(0, count),
+        output: this.output.values.subarray(0, count),
+      },
+      inUse: { timeNs: sorted(this.readingTimeNs), bytes: sorted(this.readingBytes) },
+      inUseIsEstimate: false,
+      limitBytes: this.limitBytes,
+    };
+  }
+}
+
+export type OutputRow = Record<Exclude<keyof OutputTensors, 'count'>, number>;
+
+/** Collects output tensors. */
+export class OutputList {
+  readonly event = new Column(Int32Array);
+  readonly node = new Column(Uint32Array);
+  readonly slot = new Column(Int32Array);
+  readonly dtype = new Column(Uint32Array);
+  readonly shape = new Column(Uint32Array);
+  readonly requestedBytes = new Column(Float64Array);
+  readonly allocatedBytes = new Column(Float64Array);
+  readonly allocator = new Column(Int32Array);
+  readonly address = new Column(Float64Array);
+
+  /** Copies the row, and returns its index. */
+  add(row: OutputRow): number {
+    this.node.push(row.node);
+    this.slot.push(row.slot);
+    this.dtype.push(row.dtype);
+    this.shape.push(row.shape);
+    this.requestedBytes.push(row.requestedBytes);
+    this.allocatedBytes.push(row.allocatedBytes);
+    this.allocator.push(row.allocator);
+    this.address.push(row.address);
+    return this.event.push(row.event);
+  }
+
+  finish(): OutputTensors {
+    return {
+      count: this.event.length,
+      event: this.event.finish(),
+      node: this.node.finish(),
+      slot: this.slot.finish(),
+      dtype: this.dtype.finish(),
+      shape: this.shape.finish(),
+      requestedBytes: this.requestedBytes.finish(),
+      allocatedBytes: this.allocatedBytes.finish(),
+      allocator: this.allocator.finish(),
+      address: this.address.finish(),
+    };
+  }
+}
+
+/** Allocators by process and name, in order of first mention. */
+export class AllocatorLogs {
+  readonly logs: AllocatorLog[] = [];
+  private readonly byProcess = new Map<string, Map<string, number>>();
+
+  indexOf(name: string, process: string): number {
+    let byName = this.byProcess.get(process);
+    if (!byName) this.byProcess.set(process, (byName = new Map<string, number>()));
+    let index = byName.get(name);
+    if (index === undefined) byName.set(name, (index = this.logs.push(new AllocatorLog(name, process)) - 1));
+    return index;
+  }
+
+  finish(): AllocatorRecords[] {
+    return this.logs.map((log) => log.finish());
+  }
+}

@@ -1,0 +1,92 @@
+import { fromBinary } from '@bufbuild/protobuf';
+import { InputError } from '../../model/errors.ts';
+import type { ByteSource } from '../../model/source.ts';
+import { dtypeName, formatShape } from '../../model/tensors.ts';
+import type { BuiltTrace } from '../../model/trace-builder.ts';
+import type { EventDetail, OutputDetail } from '../../model/trace-details.ts';
+import { Work } from '../../model/trace.ts';
+import { formatBytes } from '../../model/units.ts';
+import { NodeExecStatsSchema, type NodeExecStats, type NodeOutput } from '../../proto/gen/step_stats_pb.ts';
+import { describeCopy, isCopyName } from '../devices/copies.ts';
+import { Cursor } from '../wire/cursor.ts';
+import { readFieldAt } from '../wire/fields.ts';
+import { forEachInput } from './inputs.ts';
+import { RecordPhases } from './phases.ts';
+import { RecordHead } from './record.ts';
+
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+export async function readEventDetail(
+  source: ByteSource,
+  trace: BuiltTrace['trace'],
+  event: number,
+): Promise<EventDetail> {
+  const bytes = await readFieldAt(source, trace.recordOffset[event]);
+  const record = decodeRecord(bytes, trace.recordOffset[event]);
+  const detail: EventDetail = {
+    fields: fieldsOf(record),
+    inputs: [],
+    outputs: record.output.map(outputDetail),
+    record,
+  };
+
+  const head = new RecordHead();
+  head.read(new Cursor(bytes), bytes.length);
+  forEachInput(bytes, head, (start, end) => detail.inputs.push(decoder.decode(bytes.subarray(start, end))));
+
+  const phases = new RecordPhases();
+  phases.read(new Cursor(bytes), bytes.length, trace.durationNs[event]);
+  for (const key of ['queueDelayNs', 'computeStartNs', 'computeEndNs'] as const) {
+    if (!Number.isNaN(phases[key])) detail[key] = phases[key];
+  }
+
+  const name = trace.strings.bytesOf(trace.labels.name[trace.label[event]]);
+  if (trace.work[event] === Work.Transfer || isCopyName(name)) detail.transfer = transferOf(record);
+  return detail;
+}
+
+/** The first pass steps over outputs and memory, so damage inside them shows only here. */
+function decodeRecord(bytes: Uint8Array, offset: number): NodeExecStats {
+  try {
+    return fromBinary(NodeExecStatsSchema, bytes);
+  } catch {
+    throw new InputError(`The record at byte ${offset} is damaged.`);
+  }
+}
+
+function transferOf({ nodeName, timelineLabel, output }: NodeExecStats): EventDetail['transfer'] {
+  const rpc = / from (\S+ to \S+)$/.exec(timelineLabel);
+  if (!rpc) return describeCopy(`${timelineLabel} ${nodeName}`);
+  return { direction: rpc[1], bytes: output.length > 0 ? outputDetail(output[0]).requestedBytes : null };
+}
+
+function outputDetail({ slot, tensorDescription: tensor }: NodeOutput): OutputDetail {
+  const allocation = tensor?.allocationDescription;
+  return {
+    slot,
+    dtype: dtypeName(tensor?.dtype ?? 0),
+    shape: formatShape(tensor?.shape),
+    requestedBytes: allocation ? Number(allocation.requestedBytes) : null,
+    allocatedBytes: Number(allocation?.allocatedBytes ?? 0) || null,
+    allocator: allocation?.allocatorName ?? '',
+  };
+}
+
+function fieldsOf({ timelineLabel, threadId, memory, memoryStats }: NodeExecStats): EventDetail['fields'] {
+  const size = (bytes: bigint | undefined): string => (bytes ? formatBytes(Number(bytes)) : '');
+  return [
+    { name: 'label', value: timelineLabel },
+    { name: 'thread', value: threadId === 0 ? '' : String(threadId) },
+    ...memory.flatMap((used) => [
+      { name: `${used.allocatorName}: allocated`, value: size(used.totalBytes) },
+      { name: `${used.allocatorName}: op's peak`, value: size(used.peakBytes) },
+      { name: `${used.allocatorName}: held at end`, value: size(used.liveBytes) },
+      { name: `${used.allocatorName}: in use by all ops`, value: size(used.allocatorBytesInUse) },
+    ]),
+    { name: 'scratch memory', value: size(memoryStats?.tempMemorySize || memoryStats?.deviceTempMemorySize) },
+    {
+      name: 'persistent memory',
+      value: size(memoryStats?.persistentMemorySize || memoryStats?.devicePersistentMemorySize),
+    },
+  ].filter(({ value }) => value !== '');
+}

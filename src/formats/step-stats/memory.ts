@@ -1,0 +1,139 @@
+import type { StringId } from '../../model/strings.ts';
+import type { MemoryRecords } from '../../model/trace-details.ts';
+import { Work } from '../../model/trace.ts';
+import { parseDeviceName } from '../devices/device-name.ts';
+import { eventDevices, type TraceEvents } from '../devices/node-runs.ts';
+import { AllocatorLogs, OutputList, type OutputRow } from '../memory-records.ts';
+import { tagOf, WireType, type Cursor } from '../wire/cursor.ts';
+import type { RecordPass } from './entries.ts';
+import { internPayload, OutputReader } from './output.ts';
+import { RecordTag } from './record.ts';
+
+const { Varint, Bytes } = WireType;
+const ALLOCATOR_NAME = tagOf(1, Bytes);
+const PEAK_BYTES = tagOf(3, Varint);
+const BYTES_IN_USE = tagOf(5, Varint);
+const ALLOCATION_RECORD = tagOf(6, Bytes);
+const ALLOC_MICROS = tagOf(1, Varint);
+const ALLOC_BYTES = tagOf(2, Varint);
+
+/** Every allocation record, allocator reading and output tensor. */
+export async function readMemory(trace: TraceEvents, pass: RecordPass): Promise<MemoryRecords> {
+  const reader = new MemoryReader(trace);
+  await pass((cursor, end, event) => {
+    if (trace.work[event] !== Work.Mirror) reader.readRecord(cursor, end, event);
+  });
+  trace.strings.releaseInput();
+  return { allocators: reader.allocators.finish(), outputs: reader.outputs.finish() };
+}
+
+class MemoryReader {
+  readonly allocators = new AllocatorLogs();
+  readonly outputs = new OutputList();
+  private readonly trace: TraceEvents;
+  private readonly output: OutputReader;
+  private readonly device: Int32Array;
+  private readonly processOfDevice: string[];
+  private readonly originMicros: number;
+  private readonly originRestNs: number;
+  private readonly row: OutputRow = {
+    event: 0,
+    node: 0,
+    slot: 0,
+    dtype: 0,
+    shape: 0,
+    requestedBytes: 0,
+    allocatedBytes: 0,
+    allocator: 0,
+    address: 0,
+  };
+  /** Time and bytes of each allocation record of one entry, held because the allocator's name can follow them. */
+  private readonly changes: number[] = [];
+
+  constructor(trace: TraceEvents) {
+    this.trace = trace;
+    this.output = new OutputReader(trace.strings);
+    this.device = eventDevices(trace);
+    this.processOfDevice = trace.devices.map(({ host, fullName }) => host && parseDeviceName(fullName).task);
+    this.originMicros = Number(trace.originNs / 1000n);
+    this.originRestNs = Number(trace.originNs % 1000n);
+  }
+
+  readRecord(cursor: Cursor, end: number, event: number): void {
+    const start = cursor.pos;
+    let opEndMicros = 0;
+    let opEndNanos = 0;
+    let hasMemory = false;
+    while (cursor.pos < end) {
+      const tag = cursor.uint();
+      hasMemory ||= tag === RecordTag.Memory;
+      if (tag === RecordTag.Output) this.readOutput(cursor, cursor.payloadEnd(end), event);
+      else if (tag === RecordTag.OpEndMicros) opEndMicros = cursor.int64();
+      else if (tag === RecordTag.OpEndNanos) opEndNanos = cursor.int64();
+      else cursor.skip(tag, end);
+    }
+    if (!hasMemory) return;
+    const opEndNs = Math.min(Math.max(opEndNanos || opEndMicros * 1000, 0), this.trace.durationNs[event]);
+    for (cursor.pos = start; cursor.pos < end;) {
+      const tag = cursor.uint();
+      if (tag === RecordTag.Memory) this.readUse(cursor, cursor.payloadEnd(end), event, opEndNs);
+      else cursor.skip(tag, end);
+    }
+  }
+
+  private readOutput(cursor: Cursor, end: number, event: number): void {
+    const { output, row } = this;
+    output.read(cursor, end);
+    row.event = event;
+    row.node = this.trace.labels.node[this.trace.label[event]];
+    row.slot = output.slot;
+    row.dtype = output.dtype;
+    row.shape = output.shape;
+    row.requestedBytes = output.requestedBytes;
+    row.allocatedBytes = output.allocatedBytes;
+    row.allocator = output.allocatorName === 0 ? -1 : this.allocatorOf(output.allocatorName, event);
+    row.address = output.address;
+    this.outputs.add(row);
+  }
+
+  private readUse(cursor: Cursor, end: number, event: number, opEndNs: number): void {
+    const { changes } = this;
+    let name = 0;
+    let peakBytes = 0;
+    let bytesInUse = 0;
+    let length = 0;
+    while (cursor.pos < end) {
+      const tag = cursor.uint();
+      if (tag === ALLOCATOR_NAME) name = internPayload(this.trace.strings, cursor, end);
+      else if (tag === PEAK_BYTES) peakBytes = cursor.int64();
+      else if (tag === BYTES_IN_USE) bytesInUse = cursor.int64();
+      else if (tag === ALLOCATION_RECORD) {
+        this.readChange(cursor, cursor.payloadEnd(end), length);
+        length += 2;
+      } else cursor.skip(tag, end);
+    }
+    const log = this.allocators.logs[this.allocatorOf(name, event)];
+    if (bytesInUse > 0) log.addReading(this.trace.startNs[event] + opEndNs, bytesInUse);
+    for (let at = 0; at < length; at += 2) {
+      if (changes[at + 1] > 0 && peakBytes === 0) log.tracksFrees = false;
+      log.addChange(changes[at], changes[at + 1], event, 0, -1);
+    }
+  }
+
+  private readChange(cursor: Cursor, end: number, at: number): void {
+    let micros = 0;
+    let bytes = 0;
+    while (cursor.pos < end) {
+      const tag = cursor.uint();
+      if (tag === ALLOC_MICROS) micros = cursor.int64();
+      else if (tag === ALLOC_BYTES) bytes = cursor.int64();
+      else cursor.skip(tag, end);
+    }
+    this.changes[at] = (micros - this.originMicros) * 1000 - this.originRestNs;
+    this.changes[at + 1] = bytes;
+  }
+
+  private allocatorOf(name: StringId, event: number): number {
+    return this.allocators.indexOf(this.trace.strings.get(name), this.processOfDevice[this.device[event]]);
+  }
+}

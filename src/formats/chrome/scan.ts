@@ -1,0 +1,221 @@
+import { InputError } from '../../model/errors.ts';
+import type { ByteSource, Span } from '../../model/source.ts';
+import { formatBytes, formatCount, plural } from '../../model/units.ts';
+import { QUIET, type ReadContext } from '../read-context.ts';
+import { CLOSE_ARRAY, CLOSE_OBJECT, COLON, COMMA, OPEN_ARRAY, OPEN_OBJECT, QUOTE, Stuck } from './json/window.ts';
+import { TraceRecord } from './record.ts';
+
+const CHUNK_BYTES = 4 << 20;
+const FIRST_RECORD_READ_BYTES = 4 << 10;
+/** An event, or a value beside `traceEvents`, is held whole while it is scanned. */
+const LONGEST_VALUE_BYTES = 256 << 20;
+const BYTE_ORDER_MARK = 0xbfbbef;
+
+export type RecordVisitor = (record: TraceRecord) => void;
+/** Where the values beside `traceEvents` are, by key, in the file's order. */
+export type Header = Map<string, Span>;
+
+/** Visits each entry of `traceEvents`. The record is valid only during the call. */
+export async function scanRecords(source: ByteSource, context: ReadContext, visit: RecordVisitor): Promise<Header> {
+  const scanner = new FileScanner(source, context, visit);
+  while (await scanner.scanChunk());
+  return scanner.header;
+}
+
+/** The entries of `traceEvents` as written, a batch at a time. Once they are done, it returns the header. */
+export async function* recordTexts(source: ByteSource): AsyncGenerator<{ offset: number; text: string }[], Header> {
+  const batch: { offset: number; text: string }[] = [];
+  const scanner = new FileScanner(source, QUIET, (record) =>
+    batch.push({ offset: record.offset, text: record.json() }),
+  );
+  while (await scanner.scanChunk()) yield batch.splice(0);
+  return scanner.header;
+}
+
+/** The record that a scan found at `offset`. */
+export async function readRecordAt(source: ByteSource, offset: number): Promise<TraceRecord> {
+  const record = new TraceRecord();
+  const { window } = record;
+  window.base = offset;
+  for (let length = FIRST_RECORD_READ_BYTES; ; length *= 4) {
+    window.slide(0, await source.read(offset + window.end, offset + length));
+    try {
+      record.scan(0);
+      return record;
+    } catch (error) {
+      if (!(error instanceof Stuck)) throw error;
+      if (error.at < window.end || offset + length >= source.size) throw new InputError('The file has changed.');
+    }
+  }
+}
+
+/** Walks the outer structure. Each step takes one whole piece or throws `Stuck`, so it can be tried again later. */
+class FileScanner {
+  readonly header: Header = new Map();
+  private readonly source: ByteSource;
+  private readonly context: ReadContext;
+  private readonly visit: RecordVisitor;
+  private readonly record = new TraceRecord();
+  private readonly window = this.record.window;
+  private place: 'start' | 'object' | 'events' | 'damage' | 'end' | 'lost' = 'start';
+  private isBareArray = false;
+  private at = 0;
+  private bytesRead = 0;
+  private ahead: Promise<Uint8Array> | null = null;
+  private retryAtBytes = 0;
+  private damagedRecords = 0;
+  private firstDamageOffset = 0;
+
+  constructor(source: ByteSource, context: ReadContext, visit: RecordVisitor) {
+    this.source = source;
+    this.context = context;
+    this.visit = visit;
+  }
+
+  /** False when there was nothing left. */
+  async scanChunk(): Promise<boolean> {
+    const { window } = this;
+    if (this.bytesRead >= this.source.size || this.place === 'lost') {
+      this.reportFaults();
+      return false;
+    }
+    const chunk = await (this.ahead ?? this.readNext());
+    const isLast = chunk.length === 0 || (this.bytesRead += chunk.length) >= this.source.size;
+    if (isLast) this.bytesRead = this.source.size;
+    this.ahead = isLast ? null : this.readNext();
+    window.slide(this.at, chunk);
+    this.at = 0;
+    if (isLast || window.end >= this.retryAtBytes) {
+      this.scanWindow();
+      const leftBytes = window.end - this.at;
+      if (leftBytes > LONGEST_VALUE_BYTES) {
+        throw new InputError(`It holds a JSON value over ${formatBytes(LONGEST_VALUE_BYTES)}, which is the limit.`);
+      }
+      // Waiting until a long value has doubled keeps the retries linear.
+      this.retryAtBytes = Math.min(2 * leftBytes, LONGEST_VALUE_BYTES + 1);
+    }
+    this.context.advance(chunk.length);
+    return true;
+  }
+
+  private readNext(): Promise<Uint8Array> {
+    const pending = this.source.read(this.bytesRead, this.bytesRead + CHUNK_BYTES);
+    // If the scan throws first, nobody awaits this read.
+    pending.catch(() => {});
+    return pending;
+  }
+
+  private scanWindow(): void {
+    const { window } = this;
+    while (this.place !== 'lost' && (this.at = window.skipSpace(this.at)) < window.end) {
+      try {
+        this.step();
+      } catch (error) {
+        if (!(error instanceof Stuck)) throw error;
+        if (error.at >= window.end) return;
+        this.noteDamage(error.at);
+      }
+    }
+  }
+
+  private step(): void {
+    if (this.place === 'events') this.scanEvents();
+    else if (this.place === 'object') this.scanMember();
+    else if (this.place === 'damage') this.findNextRecord();
+    else if (this.place === 'start') this.scanOpening();
+    else throw new Stuck(this.at);
+  }
+
+  private scanOpening(): void {
+    const { window, at } = this;
+    const byte = window.bytes[at];
+    if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
+      this.isBareArray = byte === OPEN_ARRAY;
+      this.place = this.isBareArray ? 'events' : 'object';
+      this.at++;
+    } else if ((window.view.getInt32(at, true) & 0xffffff) === BYTE_ORDER_MARK) this.at += 3;
+    else throw new Stuck(at + 2);
+  }
+
+  private scanMember(): void {
+    const { window, at } = this;
+    const byte = window.bytes[at];
+    if (byte === COMMA || byte === CLOSE_OBJECT) {
+      if (byte === CLOSE_OBJECT) this.place = 'end';
+      this.at++;
+      return;
+    }
+    if (byte !== QUOTE) throw new Stuck(at);
+    const keyEnd = window.stringEnd(at);
+    const start = window.skipPast(keyEnd, COLON);
+    const key = window.unescapedText(at + 1, keyEnd - 1);
+    if (key === 'traceEvents' && window.bytes[start] === OPEN_ARRAY) {
+      this.place = 'events';
+      this.at = start + 1;
+      return;
+    }
+    const end = window.valueEnd(start);
+    // A number may go on in the next chunk.
+    if (end >= window.end) throw new Stuck(end);
+    this.header.set(key, { start: window.base + start, end: window.base + end });
+    this.at = end;
+  }
+
+  private scanEvents(): void {
+    const { window, record, visit } = this;
+    const { bytes } = window;
+    for (; ; this.at = window.skipSpace(this.at)) {
+      const byte = bytes[this.at];
+      if (byte === OPEN_OBJECT) {
+        this.at = record.scan(this.at);
+        visit(record);
+      } else if (byte === COMMA) this.at++;
+      else if (byte === CLOSE_ARRAY) break;
+      else throw new Stuck(this.at);
+    }
+    this.place = this.isBareArray ? 'end' : 'object';
+    this.at++;
+  }
+
+  private noteDamage(at: number): void {
+    const offset = this.window.base + at;
+    if (this.place === 'events') {
+      if (this.damagedRecords++ === 0) this.firstDamageOffset = offset;
+      this.place = 'damage';
+      this.at++;
+      return;
+    }
+    this.context.warn(`The JSON is not valid at byte ${formatCount(offset)}. What follows was left out.`);
+    this.place = 'lost';
+  }
+
+  /** One bad event, such as a name with a bare quote, should not cost the rest: go on after the next `}, {`. */
+  private findNextRecord(): void {
+    const { window } = this;
+    const { bytes, end } = window;
+    for (; this.at < end; this.at++) {
+      if (bytes[this.at] !== CLOSE_OBJECT) continue;
+      let next = window.skipSpace(this.at + 1);
+      const hasComma = bytes[next] === COMMA;
+      if (hasComma) next = window.skipSpace(next + 1);
+      if (next >= end) throw new Stuck(next);
+      if (hasComma && bytes[next] === OPEN_OBJECT) {
+        this.place = 'events';
+        this.at = next;
+        return;
+      }
+    }
+  }
+
+  private reportFaults(): void {
+    if (this.damagedRecords > 0) {
+      const count = plural(this.damagedRecords, 'event');
+      this.context.warn(`Left out ${count} with invalid JSON, first at byte ${formatCount(this.firstDamageOffset)}.`);
+    }
+    // The format lets a bare array go unclosed.
+    const endsBetweenEvents = this.isBareArray && this.at >= this.window.end;
+    if (this.place === 'object' || (this.place === 'events' && !endsBetweenEvents)) {
+      this.context.warn('The file is cut short. Its complete events are shown.');
+    }
+  }
+}

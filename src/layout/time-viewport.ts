@@ -52,7 +52,7 @@ export function revealInView(view: TimeRange, target: TimeRange, extent: TimeRan
   const inView = target.startNs <= view.endNs && (target.endNs > view.startNs || target.startNs === view.startNs);
   if (inView) return view;
   const centreNs = target.startNs + Math.min(lengthOf(target), lengthOf(view) * (1 - 2 * FIT_MARGIN)) / 2;
-  return panView(view, (centreNs - view.startNs) / lengthOf(view) - 0.5, extent);
+  return clampView({ startNs: centreNs - lengthOf(view) / 2, endNs: centreNs + lengthOf(view) / 2 }, extent);
 }
 
 /** The time at a share of the view's width. */

@@ -1,0 +1,132 @@
+import { searchMatcher } from '../../model/search.ts';
+import { deviceTitle } from '../../model/trace.ts';
+import type { TimelineOutline } from './outline.ts';
+
+/** What the user has done to the list of tracks. Tracks are named by key, so it can go in a link. */
+export interface TrackChoices {
+  collapsed: string[];
+  pinned: string[];
+  filter: string;
+}
+
+export interface Track {
+  kind: 'steps' | 'group' | 'lane' | 'counter';
+  /** Into the outline's devices, lanes or counters. The group of counters without a device has -1. */
+  index: number;
+  key: string;
+  title: string;
+  groupKey: string;
+  /** A collapsed group shows when its device is busy; a collapsed lane, its first row. */
+  collapsed: boolean;
+  pinned: boolean;
+  /** Rows of slices on show. */
+  rowCount: number;
+  topCssPx: number;
+  heightCssPx: number;
+}
+
+export interface TrackList {
+  tracks: Track[];
+  /** By lane; none for a lane that is hidden, filtered out or in a collapsed group. */
+  laneTracks: Map<number, Track>;
+  rowCssPx: number;
+  heightCssPx: number;
+  /** What lies above this does not scroll. */
+  frozenCssPx: number;
+}
+
+export const GROUP_CSS_PX = 28;
+export const LANE_PADDING_CSS_PX = 3;
+const ROW_CSS_PX = { least: 18, most: 44 };
+const FIXED_CSS_PX = { steps: 22, group: GROUP_CSS_PX, lane: 2 * LANE_PADDING_CSS_PX, counter: 48 };
+const BUSY_STRIP_CSS_PX = 18;
+const COUNTERS_GROUP = 'Counters';
+
+export function groupKeyOf(outline: TimelineOutline, device: number): string {
+  return device < 0 ? COUNTERS_GROUP : deviceTitle(outline.devices[device]);
+}
+
+export function laneKeyOf(outline: TimelineOutline, lane: number): string {
+  return `${groupKeyOf(outline, outline.lanes[lane].device)}/${outline.lanes[lane].sourceName}`;
+}
+
+/** Stacks the tracks: steps, what is pinned, then each device. Rows grow to fill a pane that has room. */
+export function arrangeTracks(outline: TimelineOutline, choices: TrackChoices, paneCssPx: number): TrackList {
+  const { top, rest } = orderTracks(outline, choices);
+  const tracks = top.concat(rest);
+  let rowCount = 0;
+  let spareCssPx = paneCssPx;
+  for (const track of tracks) {
+    rowCount += track.rowCount;
+    spareCssPx -= fixedHeightOf(track);
+  }
+  const rowCssPx = Math.max(ROW_CSS_PX.least, Math.min(Math.floor(spareCssPx / (rowCount || 1)), ROW_CSS_PX.most));
+
+  const laneTracks = new Map<number, Track>();
+  let heightCssPx = 0;
+  for (const track of tracks) {
+    track.topCssPx = heightCssPx;
+    track.heightCssPx = fixedHeightOf(track) + track.rowCount * rowCssPx;
+    heightCssPx += track.heightCssPx;
+    if (track.kind === 'lane') laneTracks.set(track.index, track);
+  }
+  // Pins that would leave little room for the rest stay first, but scroll.
+  const pinnedCssPx = rest.length > 0 ? rest[0].topCssPx : 0;
+  const frozenCssPx = pinnedCssPx <= paneCssPx * 0.6 ? pinnedCssPx : 0;
+  return { tracks, laneTracks, rowCssPx, heightCssPx, frozenCssPx };
+}
+
+function fixedHeightOf({ kind, collapsed, index }: Track): number {
+  return FIXED_CSS_PX[kind] + (kind === 'group' && collapsed && index >= 0 ? BUSY_STRIP_CSS_PX : 0);
+}
+
+function orderTracks(outline: TimelineOutline, choices: TrackChoices): { top: Track[]; rest: Track[] } {
+  const collapsed = new Set(choices.collapsed);
+  const pinned = new Set(choices.pinned);
+  const matches = searchMatcher(choices.filter) ?? (() => true);
+  const trackOf = (kind: Track['kind'], index: number, key: string, title: string, groupKey: string): Track => ({
+    kind,
+    index,
+    key,
+    title,
+    groupKey,
+    collapsed: collapsed.has(key),
+    pinned: pinned.has(key),
+    rowCount: 0,
+    topCssPx: 0,
+    heightCssPx: 0,
+  });
+
+  const { devices, lanes, counters } = outline;
+  const members: Track[][] = Array.from({ length: devices.length + 1 }, () => []);
+  const byRank = lanes.map((_, lane) => lane).sort((a, b) => lanes[a].rank - lanes[b].rank);
+  for (const lane of byRank) {
+    const { device, name, sourceName, rowCount } = lanes[lane];
+    const groupKey = groupKeyOf(outline, device);
+    if (rowCount === 0 || !matches(`${groupKey} ${name} ${sourceName}`)) continue;
+    const track = trackOf('lane', lane, laneKeyOf(outline, lane), name, groupKey);
+    track.rowCount = track.collapsed ? 1 : rowCount;
+    members[device].push(track);
+  }
+  counters.forEach(({ device, name }, counter) => {
+    const groupKey = groupKeyOf(outline, device);
+    if (!matches(`${groupKey} ${name}`)) return;
+    members.at(device)?.push(trackOf('counter', counter, `${groupKey}/#${name}`, name, groupKey));
+  });
+
+  const top = outline.steps.length > 0 ? [trackOf('steps', 0, '/steps', 'Steps', '')] : [];
+  const pinnedGroups: Track[] = [];
+  const rest: Track[] = [];
+  members.forEach((tracks, place) => {
+    if (tracks.length === 0) return;
+    const { groupKey } = tracks[0];
+    const group = trackOf('group', place < devices.length ? place : -1, groupKey, groupKey, groupKey);
+    const section = group.pinned ? pinnedGroups : rest;
+    section.push(group);
+    for (const track of tracks) {
+      if (track.pinned) top.push({ ...track, title: `${groupKey} · ${track.title}` });
+      else if (!group.collapsed) section.push(track);
+    }
+  });
+  return { top: top.concat(pinnedGroups), rest };
+}

@@ -1,7 +1,7 @@
 import type { FunctionDef, NodeDef, VersionDef } from '../proto/gen/graph_pb.ts';
-import { groupByKey, type Groups } from './columns.ts';
+import { groupByKey, groupItems, type Groups } from './columns.ts';
 import { memoize } from './memo.ts';
-import type { StringTable } from './strings.ts';
+import type { StringId, StringTable } from './strings.ts';
 
 /** The port of a control edge, at both ends. */
 export const CONTROL_PORT = -1;
@@ -62,6 +62,8 @@ export interface Graph {
   partition: Uint32Array;
   partitionCount: number;
   edges: Edges;
+  /** Inputs that the file lists, but whose producer it lacks. They are not in `edges`. */
+  dangling: { data: number; control: number };
   outputs: Outputs;
   costs: Costs | null;
   /** For each node that calls functions, the keys of their `GraphEntry`. */
@@ -83,6 +85,8 @@ export interface GraphEntry {
    */
   kind: 'cost' | 'graph' | 'partitions' | 'traced' | 'function' | 'labels';
   nodeCount: number;
+  /** How many functions its own library holds. */
+  functionCount: number;
   versions?: VersionDef;
   /** For a function: its definition, decoded on demand. */
   definition?: () => Promise<FunctionDef>;
@@ -96,3 +100,21 @@ export const incomingEdges: (graph: Graph) => Groups = memoize((graph) => groupB
 export const outgoingEdges: (graph: Graph) => Groups = memoize((graph) =>
   groupByKey(graph.edges.from, graph.nodeCount),
 );
+
+/** The row in `Graph.outputs` of a node's output, or -1 when the file does not describe it. */
+export function outputRow({ outputs }: Pick<Graph, 'outputs'>, node: number, port: number): number {
+  return port >= 0 && port < outputs.start[node + 1] - outputs.start[node] ? outputs.start[node] + port : -1;
+}
+
+/** The nodes of each name, by its string id. Names repeat only across partitions, or in a faulty file. */
+export const nodesByName: (graph: Pick<Graph, 'name' | 'strings'>) => (name: StringId) => Uint32Array = memoize(
+  (graph) => {
+    const keyCount = graph.strings.size;
+    const groups = groupByKey(graph.name, keyCount);
+    return (name) => (name >= 0 && name < keyCount ? groupItems(groups, name) : new Uint32Array(0));
+  },
+);
+
+export function functionKey(functionName: string): string {
+  return `function:${functionName}`;
+}

@@ -1,0 +1,40 @@
+import { fromBinary, type DescMessage, type MessageShape } from '@bufbuild/protobuf';
+import { InputError } from '../../model/errors.ts';
+import { StringTable } from '../../model/strings.ts';
+import type { Cursor } from '../wire/cursor.ts';
+
+export function decodePart<Schema extends DescMessage>(schema: Schema, bytes: Uint8Array): MessageShape<Schema> {
+  try {
+    return fromBinary(schema, bytes, { readUnknownFields: false });
+  } catch {
+    throw new InputError(`Its graph holds a damaged ${schema.name}. Copy it again, in binary mode.`);
+  }
+}
+
+/**
+ * Reads the message from the cursor up to `end`, decoding each distinct run of bytes only once:
+ * a graph of any size has only a few hundred shapes.
+ */
+export function distinctDecoder<Schema extends DescMessage, Value>(
+  schema: Schema,
+  convert: (message: MessageShape<Schema>) => Value,
+): (cursor: Cursor, end: number) => Value {
+  const seen = new StringTable();
+  const values = new Map<number, Value>();
+  return (cursor, end) => {
+    const id = seen.intern(cursor.bytes, cursor.pos, end);
+    let value = values.get(id);
+    if (value === undefined)
+      values.set(id, (value = convert(decodePart(schema, cursor.bytes.subarray(cursor.pos, end)))));
+    cursor.pos = end;
+    return value;
+  };
+}
+
+/** Interns the length-delimited field at the cursor. */
+export function internField(cursor: Cursor, limit: number, strings: StringTable): number {
+  const end = cursor.payloadEnd(limit);
+  const id = strings.intern(cursor.bytes, cursor.pos, end);
+  cursor.pos = end;
+  return id;
+}

@@ -1,0 +1,124 @@
+import { functionKey, type Graph, type GraphEntry } from '../../model/graph.ts';
+import { lazy } from '../../model/memo.ts';
+import type { Trace } from '../../model/trace.ts';
+import type { OpList } from '../../proto/gen/op_def_pb.ts';
+import type { ReadContext } from '../read-context.ts';
+import { outlineCostGraph, readCostGraph } from './cost-graph.ts';
+import { readDefinition, readFunction } from './function-def.ts';
+import { outlineFunctionGraphs } from './function-graphs.ts';
+import { outlineGraphDefs, readGraphDefs, type GraphDefOutline } from './graph-def.ts';
+import type { Library } from './library.ts';
+import { checkNodeLimit, type Located } from './located.ts';
+import { describingEvents, namesInputs, readTraceGraph, tracedOutputs } from './trace-graph.ts';
+
+export type { Located };
+
+export interface GraphParts {
+  /** The pieces of one message, which merge. */
+  costGraph?: Located[];
+  graphDef?: Located[];
+  /** One message each. */
+  partitionGraphs?: Located[];
+  functionGraphs?: Located[];
+  trace?: Trace | null;
+  /** Gives the ports of named outputs inside functions. */
+  opList?: OpList | null;
+}
+
+/** TensorFlow 2 puts these in every SavedModel, to write and read its checkpoint. */
+const CHECKPOINT_FUNCTION = /^__inference__traced_(save|restore)_/;
+
+/** Counts and lists a recording's graphs, the one to show first coming first. Each is read by its `load`. */
+export async function graphEntries(parts: GraphParts, context: ReadContext): Promise<GraphEntry[]> {
+  const trace = parts.trace ?? null;
+  const built = await outlineGraphDefs([parts.graphDef ?? []], context);
+  const ran = await outlineGraphDefs(
+    (parts.partitionGraphs ?? []).map((partition) => [partition]),
+    context,
+  );
+  const traced = await outlineFunctionGraphs(parts.functionGraphs ?? [], context);
+  const outlines = [...traced.map(({ outline }) => outline), ran, built];
+  const library: Library = new Map(outlines.flatMap((outline) => [...outline.library]));
+
+  const entryOf = (kind: GraphEntry['kind'], key: string, title: string, outline: GraphDefOutline): GraphEntry[] => {
+    const { nodeCount, versions } = outline;
+    const load = lazy(() => readGraphDefs(outline, library));
+    const isEmpty = nodeCount === 0 && outline.library.size === 0;
+    return isEmpty ? [] : [{ kind, key, title, nodeCount, functionCount: outline.library.size, versions, load }];
+  };
+  const topLevel = entryOf('graph', 'graph', 'Graph as built', built);
+  const partitions = entryOf('partitions', 'partitions', 'Graph as run', ran);
+  const cost = await costEntry(parts.costGraph ?? [], partitions[0] ?? topLevel[0], trace, context);
+  const labels = trace && cost.length + partitions.length === 0 ? await labelsEntry(trace) : [];
+  const functions = functionEntries(library, parts.opList ?? null, outlines);
+  const entries = [
+    ...cost,
+    ...partitions.map((entry) => withTracedOutputs(entry, trace)),
+    ...traced.flatMap(({ key, title, outline }) => entryOf('traced', key, title, outline)),
+    ...topLevel,
+    ...labels,
+    ...functions,
+  ];
+  const main = entries[0]?.kind === 'graph' ? mainFunction(entries[0], functions) : undefined;
+  return main ? [main, ...entries.filter((entry) => entry !== main)] : entries;
+}
+
+async function costEntry(
+  pieces: Located[],
+  donor: GraphEntry | undefined,
+  trace: Trace | null,
+  context: ReadContext,
+): Promise<GraphEntry[]> {
+  const { nodeCount, isEmpty } = await outlineCostGraph(pieces, context);
+  if (isEmpty) return [];
+  const load = lazy(async () => {
+    const definitions = donor ? { graph: await donor.load(), ran: donor.kind === 'partitions' } : null;
+    return readCostGraph(pieces, nodeCount, { definitions, trace });
+  });
+  return [{ kind: 'cost', key: 'cost', title: 'Cost graph', nodeCount, functionCount: 0, load }];
+}
+
+async function labelsEntry(trace: Trace): Promise<GraphEntry[]> {
+  if (!(await namesInputs(trace))) return [];
+  const events = describingEvents(trace);
+  checkNodeLimit(events.length);
+  const load = lazy(() => readTraceGraph(trace, events));
+  return [
+    { kind: 'labels', key: 'labels', title: 'Graph from the trace', nodeCount: events.length, functionCount: 0, load },
+  ];
+}
+
+/** A GraphDef has no tensor sizes, but the trace of its run has. */
+function withTracedOutputs(entry: GraphEntry, trace: Trace | null): GraphEntry {
+  if (!trace) return entry;
+  const load = lazy(async (): Promise<Graph> => {
+    const graph = await entry.load();
+    const outputs = await tracedOutputs(graph, trace);
+    return outputs.bytes.length > 0 ? { ...graph, outputs } : graph;
+  });
+  return { ...entry, load };
+}
+
+/** Largest first. */
+function functionEntries(library: Library, opList: OpList | null, outlines: GraphDefOutline[]): GraphEntry[] {
+  const opDefs = lazy(() => new Map(opList?.op.map((op) => [op.name, op])));
+  return [...library.values()]
+    .sort((a, b) => b.nodeCount - a.nodeCount)
+    .map((entry) => ({
+      kind: 'function',
+      key: functionKey(entry.name),
+      title: entry.name,
+      nodeCount: entry.nodeCount,
+      functionCount: 0,
+      versions: outlines.findLast((outline) => outline.library.has(entry.name))?.versions,
+      definition: lazy(() => readDefinition(entry)),
+      load: lazy(() => readFunction(entry, library, opDefs())),
+    }));
+}
+
+/** The function that holds the computation, when the top level is only variables and calls. */
+function mainFunction(topLevel: GraphEntry, functions: GraphEntry[]): GraphEntry | undefined {
+  const largest = functions.find(({ title }) => !CHECKPOINT_FUNCTION.test(title));
+  const isSavedObject = functions.some(({ title }) => CHECKPOINT_FUNCTION.test(title));
+  return largest && (isSavedObject || largest.nodeCount > topLevel.nodeCount) ? largest : undefined;
+}

@@ -1,0 +1,116 @@
+import { groupByKey, groupItems } from '../../model/columns.ts';
+import { CONTROL_PORT, type Graph, type Outputs } from '../../model/graph.ts';
+import { LinkKind } from '../../model/trace-details.ts';
+import { deviceTitle, laneOf, nodeIdOf, Work, type Trace } from '../../model/trace.ts';
+import { EdgeList, OutputList } from './lists.ts';
+import { stringCopier } from './string-copier.ts';
+
+/** Only sources have no inputs, so a few samples tell whether the records name any. */
+const INPUT_SAMPLES = 12;
+/** A slot past this is corrupt, and would need a row for each slot before it. */
+const LAST_SLOT = 1 << 16;
+
+/** Finding the links reads the whole file again, so this looks at a few records instead. */
+export async function namesInputs(trace: Trace): Promise<boolean> {
+  const { labels, label, work } = trace;
+  if (!labels.isOp.includes(1)) return false;
+  const samples: number[] = [];
+  const seen = new Uint8Array(labels.count);
+  for (let event = 0; event < trace.eventCount; event++) {
+    if (work[event] > Work.Launch || seen[label[event]] || !labels.isOp[label[event]]) continue;
+    seen[label[event]] = 1;
+    samples.push(event);
+  }
+  const stride = Math.ceil(samples.length / INPUT_SAMPLES);
+  const spread = samples.filter((_, index) => (samples.length - 1 - index) % stride === 0);
+  const details = await Promise.all(spread.map((event) => trace.details.event(event)));
+  return details.some(({ inputs }) => inputs.length > 0);
+}
+
+/** For each node that ran, in order of appearance, the event that best describes it: the executor's, if any. */
+export function describingEvents(trace: Trace): number[] {
+  const { labels, label, work } = trace;
+  const eventOfName = new Map<number, number>();
+  const seen = new Uint8Array(labels.count);
+  for (const lastWork of [Work.Launch, Work.Kernel]) {
+    for (let event = 0; event < trace.eventCount; event++) {
+      if (work[event] > lastWork || seen[label[event]] || !labels.isOp[label[event]]) continue;
+      seen[label[event]] = 1;
+      if (!eventOfName.has(nodeIdOf(trace, event))) eventOfName.set(nodeIdOf(trace, event), event);
+    }
+  }
+  return [...eventOfName.values()];
+}
+
+/** The nodes that ran, joined by the inputs that their records name. */
+export async function readTraceGraph(trace: Trace, events: number[]): Promise<Graph> {
+  const { strings } = trace;
+  const name = Uint32Array.from(events, (event) => nodeIdOf(trace, event));
+  const nodeOfName = new Int32Array(strings.size).fill(-1);
+  name.forEach((id, node) => (nodeOfName[id] = node));
+  const deviceNames = trace.devices.map((device) => strings.internText(device.fullName || deviceTitle(device)));
+  const edges = await linkedEdges(trace, nodeOfName, name.length);
+  return {
+    nodeCount: name.length,
+    strings,
+    name,
+    op: Uint32Array.from(events, (event) => trace.labels.op[trace.label[event]]),
+    device: Uint32Array.from(events, (event) => deviceNames[trace.lanes[laneOf(trace, event)].device]),
+    partition: new Uint32Array(name.length),
+    partitionCount: 1,
+    edges: edges.finish(),
+    dangling: edges.dangling,
+    outputs: await tracedOutputs({ name, strings }, trace),
+    costs: null,
+    calls: new Map(),
+    warnings: [],
+    nodeDef: () => Promise.resolve(null),
+  };
+}
+
+async function linkedEdges(trace: Trace, nodeOfName: Int32Array, nodeCount: number): Promise<EdgeList> {
+  const links = await trace.details.links();
+  const consumers = Int32Array.from(links.to, (event, link) =>
+    links.kind[link] <= LinkKind.Control ? nodeOfName[nodeIdOf(trace, event)] : -1,
+  );
+  const byConsumer = groupByKey(consumers, nodeCount);
+  const edges = new EdgeList(nodeCount * 2);
+  for (let to = 0; to < nodeCount; to++) {
+    // A loop repeats each link once per iteration.
+    const added = new Set<number>();
+    let position = 0;
+    for (const link of groupItems(byConsumer, to)) {
+      const from = nodeOfName[nodeIdOf(trace, links.from[link])];
+      const isControl = links.kind[link] === LinkKind.Control;
+      const key = from * 2 + Number(isControl);
+      if (from < 0 || added.has(key)) continue;
+      added.add(key);
+      edges.add(from, to, 0, isControl ? CONTROL_PORT : position++);
+    }
+  }
+  return edges;
+}
+
+/** The largest tensor that the trace saw at each output of each node. */
+export async function tracedOutputs(graph: Pick<Graph, 'name' | 'strings'>, trace: Trace): Promise<Outputs> {
+  const { outputs: tensors } = await trace.details.memory();
+  const nameCount = trace.strings.size;
+  const byName = groupByKey(tensors.node, nameCount);
+  const copy = stringCopier(trace.strings, graph.strings);
+  const outputs = new OutputList();
+  for (const name of graph.name) {
+    const traced = trace.strings.find(graph.strings.get(name));
+    const rowOfSlot: number[] = [];
+    for (const row of traced >= 0 && traced < nameCount ? groupItems(byName, traced) : []) {
+      const slot = tensors.slot[row];
+      if (slot < 0 || slot > LAST_SLOT) continue;
+      if (!(tensors.requestedBytes[row] <= tensors.requestedBytes[rowOfSlot[slot]])) rowOfSlot[slot] = row;
+    }
+    for (const row of rowOfSlot) {
+      if (row === undefined) outputs.add(-1, 0, 0, -1);
+      else outputs.add(tensors.requestedBytes[row], copy(tensors.dtype[row]), copy(tensors.shape[row]), -1);
+    }
+    outputs.endNode();
+  }
+  return outputs.finish();
+}

@@ -1,0 +1,113 @@
+import { groupByKey, groupItems } from '../../model/columns.ts';
+import { memoize, memoizeLatest } from '../../model/memo.ts';
+import type { AllocatorRecords, OutputTensors } from '../../model/trace-details.ts';
+import type { TimeRange, Trace } from '../../model/trace.ts';
+import { estimatedBuffers, recordedBuffers, tieOutputs, type Buffers } from './buffers.ts';
+import { curveOfBuffers, curveOfReadings, highestPoint, levelAt, type Curve } from './curve.ts';
+
+/**
+ * Where a curve comes from, best first. `exact`: every allocation and free. `sampled`: readings of the allocator,
+ * which miss spikes between them. `estimate`: the lifetimes of tensors.
+ */
+export type MemorySource = 'exact' | 'sampled' | 'estimate';
+
+export interface AllocatorMemory {
+  /** Its name, or `<task>/<name>` in a trace of several processes. */
+  key: string;
+  /** Index into `MemoryRecords.allocators`. */
+  index: number;
+  source: MemorySource;
+  /** Estimated unless the source is exact, and then they need not add up to the curve. */
+  buffers: Buffers;
+  /** Held throughout, by allocations that the trace does not show. Inferred from the allocator's readings. */
+  baseBytes: number;
+  /** All that is held, `baseBytes` included. */
+  curve: Curve;
+  limitBytes: number | null;
+}
+
+export interface TraceMemory {
+  /** Those that ever hold anything, highest peak first. */
+  allocators: AllocatorMemory[];
+  outputs: OutputTensors;
+}
+
+export interface MemoryLevel {
+  timeNs: number;
+  /** `stepBytes` plus `earlierBytes`. */
+  totalBytes: number;
+  /** Allocated within the step. With a sampled source: the whole reading, which cannot be told apart. */
+  stepBytes: number;
+  /** Held since before the step. */
+  earlierBytes: number;
+}
+
+/** Frees can be filed after the last event has ended, and a microsecond's rounding can precede the first. */
+const WHOLE_TRACE: TimeRange = { startNs: -Number.MAX_VALUE, endNs: Number.MAX_VALUE };
+
+/** Readings and records are taken at slightly different moments, so the median of their differences is used. */
+function inferBaseBytes(traced: Curve, readings: Curve): number {
+  const differences = readings.bytes.map((bytes, reading) => bytes - levelAt(traced, readings.timeNs[reading]));
+  return Math.max(0, differences.sort()[differences.length >> 1] ?? 0);
+}
+
+async function describeAllocator(
+  trace: Trace,
+  records: AllocatorRecords,
+  outputs: OutputTensors,
+  ownOutputs: Uint32Array,
+): Promise<Pick<AllocatorMemory, 'source' | 'buffers' | 'baseBytes' | 'curve'>> {
+  const { changes, inUse, inUseIsEstimate } = records;
+  if (changes.bytes.length > 0) {
+    const buffers = recordedBuffers(changes);
+    tieOutputs(trace, buffers, outputs, ownOutputs);
+    const traced = curveOfBuffers(buffers, 0);
+    const baseBytes = inUseIsEstimate ? 0 : inferBaseBytes(traced, inUse);
+    const curve = { timeNs: traced.timeNs, bytes: traced.bytes.map((bytes) => bytes + baseBytes) };
+    return { source: inUseIsEstimate ? 'estimate' : 'exact', buffers, baseBytes, curve };
+  }
+  const buffers = estimatedBuffers(trace, outputs, ownOutputs, await trace.details.links());
+  if (inUse.bytes.length === 0) return { source: 'estimate', buffers, baseBytes: 0, curve: curveOfBuffers(buffers, 0) };
+  return { source: inUseIsEstimate ? 'estimate' : 'sampled', buffers, baseBytes: 0, curve: curveOfReadings(inUse) };
+}
+
+export const traceMemory = memoize(async (trace: Trace): Promise<TraceMemory> => {
+  const { allocators: recorded, outputs } = await trace.details.memory();
+  const outputsByAllocator = groupByKey(outputs.allocator, recorded.length);
+  const found: { allocator: AllocatorMemory; peakBytes: number }[] = [];
+  for (const [index, records] of recorded.entries()) {
+    const described = await describeAllocator(trace, records, outputs, groupItems(outputsByAllocator, index));
+    const key = records.process ? `${records.process}/${records.name}` : records.name;
+    const peakBytes = highestPoint(described.curve, WHOLE_TRACE).bytes;
+    if (peakBytes > 0)
+      found.push({ allocator: { key, index, limitBytes: records.limitBytes ?? null, ...described }, peakBytes });
+  }
+  return { allocators: found.sort((a, b) => b.peakBytes - a.peakBytes).map(({ allocator }) => allocator), outputs };
+});
+
+/** When the step begins: what was allocated sooner is shown apart. */
+export function stepStartNs(window: TimeRange | null): number {
+  return (window ?? WHOLE_TRACE).startNs;
+}
+
+/** The part of an allocator's curve that has been held since before the step. */
+export const earlierCurve = memoizeLatest((allocator: AllocatorMemory, window: TimeRange | null): Curve =>
+  curveOfBuffers(
+    allocator.buffers,
+    allocator.baseBytes,
+    allocator.source === 'sampled' ? -Infinity : stepStartNs(window),
+  ),
+);
+
+export function memoryAt(allocator: AllocatorMemory, window: TimeRange | null, timeNs: number): MemoryLevel {
+  const totalBytes = levelAt(allocator.curve, timeNs);
+  const earlierBytes = Math.min(levelAt(earlierCurve(allocator, window), timeNs), totalBytes);
+  return { timeNs, totalBytes, stepBytes: totalBytes - earlierBytes, earlierBytes };
+}
+
+/** The first instant at which the allocator holds most. */
+export function memoryPeak(allocator: AllocatorMemory, window: TimeRange | null): MemoryLevel {
+  const { curve } = allocator;
+  const range = window ?? { startNs: Math.min(0, curve.timeNs[1] ?? 0), endNs: WHOLE_TRACE.endNs };
+  return memoryAt(allocator, window, highestPoint(curve, range).timeNs);
+}

@@ -1,0 +1,60 @@
+import { Column, indexes } from '../../model/columns.ts';
+import { sortByKey } from '../../model/sort.ts';
+import type { TimeRange } from '../../model/trace.ts';
+import { firstAbove } from '../window.ts';
+import type { Buffers } from './buffers.ts';
+
+/** A level that holds from each time until the next. Its first time is -Infinity. */
+export interface Curve {
+  timeNs: Float64Array;
+  bytes: Float64Array;
+}
+
+/** `baseBytes` plus the buffers that are live, counting those allocated before `allocatedBeforeNs`. */
+export function curveOfBuffers(buffers: Buffers, baseBytes: number, allocatedBeforeNs: number = Infinity): Curve {
+  const { startNs, endNs, bytes } = buffers;
+  const chosen = indexes(buffers.count).filter((buffer) => startNs[buffer] < allocatedBeforeNs);
+  const byStart = sortByKey(chosen.slice(), startNs);
+  const byEnd = sortByKey(
+    chosen.filter((buffer) => endNs[buffer] < Infinity),
+    endNs,
+  );
+  const times = new Column(Float64Array);
+  const levels = new Column(Float64Array);
+  let level = baseBytes;
+  // Changes that share a timestamp make one step, since their order is not known.
+  for (let started = 0, ended = 0, nowNs = -Infinity; nowNs < Infinity;) {
+    while (started < byStart.length && startNs[byStart[started]] === nowNs) level += bytes[byStart[started++]];
+    while (ended < byEnd.length && endNs[byEnd[ended]] === nowNs) level -= bytes[byEnd[ended++]];
+    times.push(nowNs);
+    levels.push(level);
+    nowNs = Math.min(
+      started < byStart.length ? startNs[byStart[started]] : Infinity,
+      ended < byEnd.length ? endNs[byEnd[ended]] : Infinity,
+    );
+  }
+  return { timeNs: times.finish(), bytes: levels.finish() };
+}
+
+export function curveOfReadings(readings: Curve): Curve {
+  const timeNs = new Float64Array(readings.timeNs.length + 1).fill(-Infinity, 0, 1);
+  const bytes = new Float64Array(timeNs.length);
+  timeNs.set(readings.timeNs, 1);
+  bytes.set(readings.bytes, 1);
+  return { timeNs, bytes };
+}
+
+export function levelAt(curve: Curve, timeNs: number): number {
+  return curve.bytes[firstAbove(curve.timeNs, timeNs) - 1];
+}
+
+/** The first instant in the range at which the curve is highest. */
+export function highestPoint(curve: Curve, range: TimeRange): { timeNs: number; bytes: number } {
+  let highest = firstAbove(curve.timeNs, range.startNs) - 1;
+  const end = firstAbove(curve.timeNs, range.endNs);
+  for (let point = highest + 1; point < end; point++) {
+    const isOverwritten = curve.timeNs[point + 1] === curve.timeNs[point];
+    if (curve.bytes[point] > curve.bytes[highest] && !isOverwritten) highest = point;
+  }
+  return { timeNs: Math.max(curve.timeNs[highest], range.startNs), bytes: curve.bytes[highest] };
+}

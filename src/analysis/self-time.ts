@@ -1,0 +1,68 @@
+import { memoize, memoizeLatest } from '../model/memo.ts';
+import { Work, type Lane, type TimeRange, type Trace } from '../model/trace.ts';
+import { ALL_TIME, clippedNs, endEventIn } from './window.ts';
+
+/**
+ * Walks a lane that nests, in time order, giving each stretch of time to the innermost event open then: the one
+ * that began last. So no time is given twice, even where events overlap without nesting. Markers take none.
+ */
+export function forEachSelfStretch(
+  trace: Trace,
+  lane: Lane,
+  window: TimeRange,
+  visit: (event: number, startNs: number, endNs: number) => void,
+): void {
+  const { startNs, durationNs, work } = trace;
+  const open: number[] = [];
+  let nowNs = window.startNs;
+  const advance = (untilNs: number): void => {
+    while (open.length > 0) {
+      const event = open[open.length - 1];
+      const eventEndNs = startNs[event] + durationNs[event];
+      const endNs = eventEndNs < untilNs ? eventEndNs : untilNs;
+      if (endNs > nowNs) {
+        visit(event, nowNs, endNs);
+        nowNs = endNs;
+      }
+      if (eventEndNs > untilNs) break;
+      open.pop();
+    }
+    if (untilNs > nowNs) nowNs = untilNs;
+  };
+  const endEvent = endEventIn(trace, lane, window);
+  for (let event = lane.firstEvent; event < endEvent; event++) {
+    if (work[event] === Work.Marker || startNs[event] + durationNs[event] <= nowNs) continue;
+    advance(startNs[event]);
+    open.push(event);
+  }
+  advance(window.endNs);
+}
+
+function computeSelfTimesNs(trace: Trace, window: TimeRange): Float64Array {
+  const { startNs, durationNs } = trace;
+  const selfNs = new Float64Array(trace.eventCount);
+  const add = (event: number, fromNs: number, toNs: number): void => {
+    selfNs[event] += toNs - fromNs;
+  };
+  for (const lane of trace.lanes) {
+    if (lane.nests) {
+      forEachSelfStretch(trace, lane, window, add);
+      continue;
+    }
+    const endEvent = endEventIn(trace, lane, window);
+    for (let event = lane.firstEvent; event < endEvent; event++) {
+      selfNs[event] = clippedNs(startNs[event], durationNs[event], window);
+    }
+  }
+  return selfNs;
+}
+
+const ofWholeTrace = memoize((trace: Trace) =>
+  trace.lanes.some((lane) => lane.nests) ? computeSelfTimesNs(trace, ALL_TIME) : trace.durationNs,
+);
+const ofWindow = memoizeLatest(computeSelfTimesNs);
+
+/** By event: its time within the window, less what is nested in it. The result is shared: do not change it. */
+export function selfTimesNs(trace: Trace, window: TimeRange | null = null): Float64Array {
+  return window ? ofWindow(trace, window) : ofWholeTrace(trace);
+}

@@ -1,0 +1,55 @@
+import { deviceTitle, type TimeByWork, type TimeRange, type Trace } from '../model/trace.ts';
+import { deviceUse } from './busy.ts';
+import { memoryPeak, traceMemory, type MemoryLevel, type MemorySource } from './memory/allocators.ts';
+import { timeByWork, topRows, totals, type TotalRow } from './totals.ts';
+import { overlaps } from './window.ts';
+
+/** The `trace` part of `stepscope summary --json`. */
+export interface TraceSummary {
+  events: number;
+  spanNs: number;
+  timeNs: TimeByWork;
+  ops: TotalRow[];
+  nodes: TotalRow[];
+  /** By allocator: what the step's own allocations hold at the peak. `memory` says how far to trust each. */
+  peakBytes: Record<string, number>;
+  memory: (MemoryLevel & { allocator: string; source: MemorySource })[];
+  /** Times are `null` for an accelerator whose kernels were not traced. */
+  devices: { name: string; busyNs: number | null; idleNs: number | null }[];
+}
+
+function countEvents(trace: Trace, window: TimeRange): number {
+  let count = 0;
+  for (let event = 0; event < trace.eventCount; event++) {
+    if (overlaps(trace.startNs[event], trace.durationNs[event], window)) count++;
+  }
+  return count;
+}
+
+/** `rowLimit` bounds `ops` and `nodes`, for readers who want only the top. */
+export async function traceSummary(
+  trace: Trace,
+  window: TimeRange | null,
+  rowLimit: number = Infinity,
+): Promise<TraceSummary> {
+  const { allocators } = await traceMemory(trace);
+  const memory = allocators.map((allocator) => ({
+    allocator: allocator.key,
+    source: allocator.source,
+    ...memoryPeak(allocator, window),
+  }));
+  return {
+    events: window ? countEvents(trace, window) : trace.recordCount,
+    spanNs: window ? window.endNs - window.startNs : trace.spanNs,
+    timeNs: timeByWork(trace, window),
+    ops: topRows(totals(trace, { groupBy: 'op', window }), rowLimit),
+    nodes: topRows(totals(trace, { groupBy: 'node', window }), rowLimit),
+    peakBytes: Object.fromEntries(memory.map(({ allocator, stepBytes }) => [allocator, stepBytes])),
+    memory,
+    devices: deviceUse(trace, window).map(({ busyNs, idleNs, measured }, device) => ({
+      name: deviceTitle(trace.devices[device]),
+      busyNs: measured ? busyNs : null,
+      idleNs: measured ? idleNs : null,
+    })),
+  };
+}

@@ -1,0 +1,26 @@
+import { csvFormatRow } from 'd3-dsv';
+
+export type CsvCell = string | number | null;
+
+/** Spreadsheets run a cell that begins with one of these, even after blanks or in full width, and even in quotes. */
+const FORMULA_START = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
+/** Where a locale splits cells at semicolons, a formula can also begin after one. */
+const FORMULA_AFTER_SEPARATOR = /([;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g;
+const ROWS_PER_CHUNK = 4096;
+
+function cellText(cell: CsvCell): string {
+  if (typeof cell !== 'string') return cell !== null && Number.isFinite(cell) ? String(cell) : '';
+  const text = cell.replace(FORMULA_AFTER_SEPARATOR, "$1'");
+  return FORMULA_START.test(cell) ? `'${text}` : text;
+}
+
+/** A table as CSV, in chunks of many lines. Text stays text in a spreadsheet; an unknown number is an empty cell. */
+export function* csvChunks(header: string[], rowCount: number, cellsOf: (row: number) => CsvCell[]): Generator<string> {
+  const line = (cells: CsvCell[]): string => `${csvFormatRow(cells.map(cellText))}\r\n`;
+  yield line(header);
+  for (let first = 0; first < rowCount; first += ROWS_PER_CHUNK) {
+    let chunk = '';
+    for (let row = first; row < Math.min(first + ROWS_PER_CHUNK, rowCount); row++) chunk += line(cellsOf(row));
+    yield chunk;
+  }
+}

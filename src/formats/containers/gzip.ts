@@ -1,0 +1,122 @@
+import { InputError } from '../../model/errors.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { ByteSource } from '../../model/source.ts';
+import { formatBytes } from '../../model/units.ts';
+import { HEAD_BYTES, type Head, type Opening, type Reader } from '../parts.ts';
+import { QUIET, type ReadContext } from '../read-context.ts';
+import { tooLarge } from '../wire/fields.ts';
+import { concatBytes } from '../wire/spans.ts';
+import { PartsBuilder } from './parts-source.ts';
+
+const READ_BYTES = 1 << 20;
+/** Deflate expands by up to 1,032 times, so one write gives at most 33 MiB. */
+const WRITE_BYTES = 32 << 10;
+/** No more than this is kept until the whole is known to be within the limit. */
+const UNCHECKED_BYTES = 128 << 20;
+const GREATEST_RATIO = 1032;
+/** Real profiles shrink by 5 to 50 times. Only one pattern, repeated, shrinks by this much. */
+const BOMB_RATIO = 250;
+
+export function matchGzip({ bytes }: Head): Reader | undefined {
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return undefined;
+  return {
+    isOneMessage: false,
+    async read(source, opening) {
+      const inner = opening.recogniseInner(await unpackHead(source));
+      return inner.read(await unpack(source, inner.isOneMessage, opening), opening);
+    },
+  };
+}
+
+export function tooLargeUnpacked(): InputError {
+  return new InputError(
+    `It is larger than ${formatBytes(LIMITS.unpackedBytes)} unpacked, which is the limit. Profile fewer steps.`,
+  );
+}
+
+async function unpackHead(source: ByteSource): Promise<Head> {
+  const pieces: Uint8Array[] = [];
+  let size = 0;
+  const end = await inflate(source, QUIET, (piece) => {
+    pieces.push(piece);
+    return (size += piece.length) <= HEAD_BYTES;
+  });
+  if (end === 'broken' && size === 0) {
+    throw new InputError('It is a gzip file that is damaged or cut short, and nothing unpacks. Copy it again.');
+  }
+  return { bytes: concatBytes(pieces).subarray(0, HEAD_BYTES), complete: end !== 'stopped' };
+}
+
+async function unpack(source: ByteSource, isOneMessage: boolean, opening: Opening): Promise<ByteSource> {
+  const limit = isOneMessage ? LIMITS.messageBytes : LIMITS.unpackedBytes;
+  let withinLimit = source.size * GREATEST_RATIO <= limit;
+  for (;;) {
+    const context = opening.pass('Unpacking', source.size);
+    let kept: PartsBuilder | null = new PartsBuilder();
+    let size = 0;
+    const end = await inflate(source, context, (piece, packedBytes) => {
+      size += piece.length;
+      if (size > limit) throw isOneMessage ? tooLarge() : tooLargeUnpacked();
+      if (size > UNCHECKED_BYTES && !withinLimit) {
+        const ratio = size / packedBytes;
+        if (ratio > BOMB_RATIO && ratio * source.size > LIMITS.unpackedBytes) throw tooLargeUnpacked();
+        // A file that expands like a real one costs memory in proportion to its own size, and is kept.
+        if (ratio * source.size > limit || ratio > BOMB_RATIO) kept = null;
+      }
+      kept?.push(piece);
+      return true;
+    });
+    withinLimit = true;
+    if (!kept) continue;
+    if (end === 'broken') {
+      context.warn(`The gzip file is cut short or damaged. The ${formatBytes(size)} that unpacked are shown.`);
+    }
+    return kept.finish();
+  }
+}
+
+/** Hands each unpacked piece to `take`, with the packed bytes used so far, for as long as it returns true. */
+async function inflate(
+  source: ByteSource,
+  context: ReadContext,
+  take: (piece: Uint8Array, packedBytes: number) => boolean,
+): Promise<'whole' | 'stopped' | 'broken'> {
+  const { readable, writable } = new DecompressionStream('gzip');
+  const writer = writable.getWriter();
+  const reader = readable.getReader();
+  let packedBytes = 0;
+  let reportedBytes = 0;
+  let readFailure: { error: unknown } | undefined;
+
+  const feed = async (): Promise<void> => {
+    for (let start = 0; start < source.size; start += READ_BYTES) {
+      const chunk = await source.read(start, start + READ_BYTES).catch((error: unknown) => {
+        readFailure = { error };
+        throw error;
+      });
+      for (let at = 0; at < chunk.length; at += WRITE_BYTES) {
+        const piece = chunk.slice(at, at + WRITE_BYTES);
+        packedBytes += piece.length;
+        await writer.write(piece);
+      }
+    }
+    // A write waits until earlier output is taken. Closing does not, and a cut stream's error would discard it.
+    await writer.write(new Uint8Array(0));
+    await writer.close();
+  };
+  feed().catch((error: unknown) => writer.abort(error).catch(() => {}));
+
+  try {
+    for (;;) {
+      const next = await reader.read().catch(() => null);
+      if (readFailure) throw readFailure.error;
+      if (next === null) return 'broken';
+      if (next.done) return 'whole';
+      if (!take(next.value, packedBytes)) return 'stopped';
+      context.advance(packedBytes - reportedBytes);
+      reportedBytes = packedBytes;
+    }
+  } finally {
+    reader.cancel().catch(() => {});
+  }
+}

@@ -1,0 +1,162 @@
+import type { DescEnum, DescMessage, Message } from '@bufbuild/protobuf';
+import { fromText } from '@bufbuild/protobuf/txtpb';
+import { messageOf } from '../../model/errors.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { Span } from '../../model/source.ts';
+import { wireFieldsOf, type WireFields } from '../wire/schema.ts';
+import {
+  CLOSE_BRACE,
+  CLOSE_BRACKET,
+  COLON,
+  COMMA,
+  contentStart,
+  NEWLINE,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  QUOTE,
+  skipSpace,
+  skipString,
+  textOf,
+  tooDeep,
+  unreadable,
+  type Entry,
+  type Syntax,
+} from './syntax.ts';
+
+const HASH = 0x23;
+const APOSTROPHE = 0x27;
+const MINUS = 0x2d;
+const SEMICOLON = 0x3b;
+const OPEN_ANGLE = 0x3c;
+const CLOSE_ANGLE = 0x3e;
+const IN_WORD = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[\w.+-]/.test(String.fromCharCode(byte))));
+/** C++ `DebugString` opens with this, to keep programs from parsing it. */
+const DEBUG_MARKER = /^goo\.gle\/(debugproto|debugstr|debugonly|nodeserialize)/;
+
+export const TEXT_SYNTAX: Syntax = {
+  root(bytes) {
+    const start = contentStart(bytes);
+    return { start: start + (DEBUG_MARKER.exec(textOf(bytes, start, start + 32))?.[0].length ?? 0), end: bytes.length };
+  },
+  entries,
+  decode(bytes, entry, schema, skipped) {
+    const decoded = attempt(schema, textWithout(bytes, entry, []));
+    if (typeof decoded !== 'string') return decoded;
+    const unknown: Entry[] = [];
+    collectUnknown(bytes, entry, wireFieldsOf(schema), unknown);
+    const mended = attempt(schema, textWithout(bytes, entry, unknown));
+    if (typeof mended === 'string') throw unreadable(bytes, culprit(bytes, entry, schema, unknown), mended);
+    unknown.forEach(skipped);
+    return mended;
+  },
+};
+
+/** The message, or the library's reason for refusing it. */
+function attempt(schema: DescMessage, text: string): Message | string {
+  try {
+    return fromText(schema, text);
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function textWithout(bytes: Uint8Array, entry: Entry, omitted: Entry[]): string {
+  let text = '';
+  let at = entry.start;
+  for (const { start, end } of omitted) {
+    if (start < entry.start || end > entry.end) continue;
+    text += `${textOf(bytes, at, start)} `;
+    at = end;
+  }
+  return text + textOf(bytes, at, entry.end);
+}
+
+/** The library refuses a field or an enum value from a newer TensorFlow. Without them, the rest can be read. */
+function collectUnknown(bytes: Uint8Array, entry: Entry, fields: WireFields, unknown: Entry[]): void {
+  if (entry.name === '') return;
+  const field = [...fields.values()].find(({ name }) => name === entry.name);
+  if (!field || (field.enum && namesUnknownValue(textOf(bytes, entry.start, entry.end), field.enum))) {
+    unknown.push(entry);
+  } else if (field.fields && entry.body) {
+    for (const inner of entries(bytes, entry.body)) collectUnknown(bytes, inner, field.fields(), unknown);
+  }
+}
+
+function namesUnknownValue(entryText: string, { values }: DescEnum): boolean {
+  const value = /^\w+\s*:\s*([A-Z_]\w*)/.exec(entryText)?.[1];
+  return value !== undefined && !values.some(({ name }) => name === value);
+}
+
+/** The innermost field that fails by itself. The library's errors have no position. */
+function culprit(bytes: Uint8Array, entry: Entry, schema: DescMessage, omitted: Entry[]): Entry {
+  const field = schema.fields.find(({ name }) => name === entry.name);
+  if (!field?.message || !entry.body) return entry;
+  const { message } = field;
+  const body =
+    field.fieldKind === 'map' ? [...entries(bytes, entry.body)].find(({ name }) => name === 'value')?.body : entry.body;
+  for (const inner of body ? entries(bytes, body) : []) {
+    const fails = typeof attempt(message, textWithout(bytes, inner, omitted)) === 'string';
+    if (fails) return culprit(bytes, inner, message, omitted);
+  }
+  return entry;
+}
+
+function* entries(bytes: Uint8Array, { start: bodyStart, end: bodyEnd }: Span): Generator<Entry> {
+  for (let start = skipBlank(bytes, bodyStart); start < bodyEnd;) {
+    const nameEnd = bytes[start] === OPEN_BRACKET ? skipNested(bytes, start) : skipWord(bytes, start);
+    const afterName = skipBlank(bytes, nameEnd);
+    const value = bytes[afterName] === COLON ? skipBlank(bytes, afterName + 1) : afterName;
+    const isMessage = bytes[value] === OPEN_BRACE || bytes[value] === OPEN_ANGLE;
+    const isWellFormed = nameEnd > start && (isMessage || value > afterName || value >= bytes.length);
+    const valueEnd = isWellFormed ? skipValue(bytes, value) : Math.min(Math.max(nameEnd, start + 1), bodyEnd);
+    const next = skipBlank(bytes, valueEnd);
+    const end = bytes[next] === COMMA || bytes[next] === SEMICOLON ? next + 1 : Math.min(valueEnd, bodyEnd);
+    yield {
+      name: isWellFormed ? textOf(bytes, start, nameEnd) : '',
+      start,
+      end,
+      body: isMessage && isWellFormed ? { start: value + 1, end: Math.min(valueEnd - 1, bodyEnd) } : null,
+      cut: valueEnd > bytes.length,
+    };
+    start = skipBlank(bytes, end);
+  }
+}
+
+function skipValue(bytes: Uint8Array, at: number): number {
+  if (at >= bytes.length) return Infinity;
+  const first = bytes[at];
+  if (first === OPEN_BRACE || first === OPEN_ANGLE || first === OPEN_BRACKET) return skipNested(bytes, at);
+  if (first !== QUOTE && first !== APOSTROPHE) return skipWord(bytes, first === MINUS ? skipBlank(bytes, at + 1) : at);
+  // Strings side by side are one value.
+  let end = at;
+  for (; bytes[at] === QUOTE || bytes[at] === APOSTROPHE; at = skipBlank(bytes, end)) end = skipString(bytes, at);
+  return end;
+}
+
+function skipNested(bytes: Uint8Array, at: number): number {
+  for (let depth = 0; at < bytes.length;) {
+    const byte = bytes[at];
+    if (byte === QUOTE || byte === APOSTROPHE) at = skipString(bytes, at);
+    else if (byte === HASH) at = skipBlank(bytes, at);
+    else {
+      at++;
+      if (byte === OPEN_BRACE || byte === OPEN_ANGLE || byte === OPEN_BRACKET) {
+        if (++depth > LIMITS.nestingDepth) throw tooDeep(bytes, at);
+      } else if ((byte === CLOSE_BRACE || byte === CLOSE_ANGLE || byte === CLOSE_BRACKET) && --depth === 0) return at;
+    }
+  }
+  return Infinity;
+}
+
+function skipWord(bytes: Uint8Array, at: number): number {
+  while (at < bytes.length && IN_WORD[bytes[at]]) at++;
+  return at;
+}
+
+/** Past white space and comments. */
+function skipBlank(bytes: Uint8Array, at: number): number {
+  for (at = skipSpace(bytes, at); bytes[at] === HASH; at = skipSpace(bytes, at)) {
+    at = bytes.indexOf(NEWLINE, at) + 1 || bytes.length;
+  }
+  return at;
+}

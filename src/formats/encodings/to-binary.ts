@@ -1,0 +1,77 @@
+import { toBinary, type DescMessage } from '@bufbuild/protobuf';
+import { memorySource, type ByteSource, type Span } from '../../model/source.ts';
+import { plural } from '../../model/units.ts';
+import { CostGraphDefSchema } from '../../proto/gen/cost_graph_pb.ts';
+import { FunctionDefLibrarySchema, GraphDefSchema } from '../../proto/gen/graph_pb.ts';
+import { RunMetadata_FunctionGraphsSchema } from '../../proto/gen/run_metadata_pb.ts';
+import { MetaGraphDefSchema } from '../../proto/gen/saved_model_pb.ts';
+import { DeviceStepStatsSchema, StepStatsSchema } from '../../proto/gen/step_stats_pb.ts';
+import { XLineSchema, XPlaneSchema } from '../../proto/gen/xplane_pb.ts';
+import type { ReadContext } from '../read-context.ts';
+import { CUT_SHORT } from '../refusals.ts';
+import { concatBytes, payloadHeader } from '../wire/spans.ts';
+import { fieldNamed, lineAt, type Entry, type Syntax } from './syntax.ts';
+
+/** Lists of records. One that is large or cut short is taken apart; any other message is taken whole or not at all. */
+const CONTAINERS = new Set<DescMessage>([
+  StepStatsSchema,
+  DeviceStepStatsSchema,
+  CostGraphDefSchema,
+  GraphDefSchema,
+  FunctionDefLibrarySchema,
+  RunMetadata_FunctionGraphsSchema,
+  MetaGraphDefSchema,
+  XPlaneSchema,
+  XLineSchema,
+]);
+const LARGE_BYTES = 64 << 10;
+const PROGRESS_BYTES = 1 << 20;
+const SKIPPED_NAMED = 5;
+
+/** Makes a message in text binary, a record at a time. */
+export async function convertToBinary<Kind extends Entry>(
+  source: ByteSource,
+  syntax: Syntax<Kind>,
+  rootSchema: DescMessage,
+  context: ReadContext,
+): Promise<ByteSource> {
+  const bytes = await source.read(0, source.size);
+  const skipped = new Map<string, number>();
+  const skip = ({ name, start }: Entry): void => void skipped.set(name, skipped.get(name) ?? start);
+  let reportedBytes = 0;
+  let cutAt: number | null = null;
+
+  async function convert(schema: DescMessage, body: Span, isCut: boolean): Promise<Uint8Array> {
+    const pieces: Uint8Array[] = [];
+    if (isCut) cutAt = bytes.length;
+    for (const entry of syntax.entries(bytes, body, schema)) {
+      // A number at the very end of an unclosed message may have lost digits.
+      const cut = entry.cut || (isCut && !entry.body && entry.end === bytes.length);
+      const field = fieldNamed(schema, entry.name);
+      const inner = field?.fieldKind === 'map' ? undefined : field?.message;
+      if (field && inner && entry.body && (cut ? CONTAINERS.has(inner) : entry.end - entry.start > LARGE_BYTES)) {
+        const payload = await convert(inner, entry.body, cut);
+        pieces.push(payloadHeader(field, payload.length), payload);
+      } else if (cut) cutAt = entry.start;
+      else pieces.push(toBinary(schema, syntax.decode(bytes, entry, schema, skip)));
+      if (entry.end - reportedBytes < PROGRESS_BYTES) continue;
+      // Lets a request to cancel arrive.
+      await new Promise((resolve) => setTimeout(resolve));
+      context.advance(entry.end - reportedBytes);
+      reportedBytes = entry.end;
+    }
+    return concatBytes(pieces);
+  }
+
+  const root = syntax.root(bytes);
+  const binary = await convert(rootSchema, root, root.end > bytes.length);
+  if (cutAt !== null) context.warn(`${CUT_SHORT} What starts on ${lineAt(bytes, cutAt)} is never closed.`);
+  if (skipped.size > 0) context.warn(describeSkipped(bytes, skipped));
+  return memorySource(binary);
+}
+
+function describeSkipped(bytes: Uint8Array, skipped: Map<string, number>): string {
+  const named = [...skipped].slice(0, SKIPPED_NAMED).map(([name, at]) => `"${name}" on ${lineAt(bytes, at)}`);
+  if (skipped.size > named.length) named.push(`and ${plural(skipped.size - named.length, 'other')}`);
+  return `Skipped fields whose name or value is unknown, perhaps from a newer TensorFlow: ${named.join(', ')}.`;
+}

@@ -1,0 +1,99 @@
+import { InputError } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
+import { memorySource, type ByteSource, type InputFile } from '../model/source.ts';
+import { tooLargeUnpacked } from './containers/gzip.ts';
+import { readHead, type FileContents, type Head, type Opening, type Parts, type Reader } from './parts.ts';
+import type { ReadContext } from './read-context.ts';
+import type { Expectation } from './recognise/fit.ts';
+import { recognise, shortTypeName } from './recognise/recognise.ts';
+import { NothingRecordedError } from './refusals.ts';
+import { NodeOutputSchema } from '../proto/gen/step_stats_pb.ts';
+import { tooLarge } from './wire/fields.ts';
+
+export type Progress = (activity: string, fraction: number) => void;
+
+/** A file, with the recording that it opens on already read. */
+export interface ReadFile extends FileContents {
+  file: InputFile;
+  firstParts: Parts;
+  /** From reading `firstParts`. */
+  firstWarnings: string[];
+  /** Of the file as a whole. */
+  warnings: string[];
+}
+
+/** Each read of a Blob costs about a millisecond, so a file up to this size is read once. */
+const READ_WHOLE_BYTES = 8 << 20;
+/** A gzip file can be made to unpack to itself. */
+const MOST_WRAPPINGS = 4;
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/') + 1);
+}
+
+/** A context that collects each distinct warning in `warnings`. */
+export function collectingContext(warnings: string[], advance: (bytes: number) => void = () => {}): ReadContext {
+  return { advance, warn: (message) => void (warnings.includes(message) || warnings.push(message)) };
+}
+
+export async function readFile(file: InputFile, expectation: Expectation, onProgress: Progress): Promise<ReadFile> {
+  const title = baseName(file.name);
+  const pass = (activity: string, totalBytes: number, passWarnings: string[]): ReadContext => {
+    let doneBytes = 0;
+    const context = collectingContext(passWarnings, (bytes) => {
+      onProgress(`${activity} ${title}`, Math.min((doneBytes += bytes) / (totalBytes || 1), 1));
+    });
+    context.advance(0);
+    return context;
+  };
+  const warnings: string[] = [];
+  let wrappings = 0;
+  const opening: Opening = {
+    title,
+    pass: (activity, totalBytes) => pass(activity, totalBytes, warnings),
+    recogniseInner(head) {
+      if (++wrappings > MOST_WRAPPINGS) throw new InputError('It is packed many times over. Unpack it first.');
+      return recognise(head, expectation, file.name);
+    },
+  };
+
+  onProgress(`Opening ${title}`, 0);
+  const head = await readHead(file.source);
+  const reader = recognise(head, expectation, file.name);
+  const contents = await reader.read(await sourceToRead(file.source, head, reader), opening);
+  if (expectation.insists && contents.type !== expectation.type) {
+    throw new InputError(`Its type is ${contents.type}. It cannot be read as ${expectation.type}.`);
+  }
+  const firstWarnings: string[] = [];
+  const firstParts = await contents.first.read(pass('Reading', contents.first.bytes, firstWarnings));
+  if (contents.recordings.length === 1 && contents.type !== NodeOutputSchema.typeName && isEmpty(firstParts)) {
+    throw nothingRecorded(contents.type, [...warnings, ...firstWarnings]);
+  }
+  return { ...contents, file, firstParts, firstWarnings, warnings };
+}
+
+async function sourceToRead(source: ByteSource, head: Head, reader: Reader): Promise<ByteSource> {
+  if (reader.isOneMessage && source.size > LIMITS.messageBytes) throw tooLarge();
+  if (source.size > LIMITS.unpackedBytes) throw tooLargeUnpacked();
+  if (head.complete) return memorySource(head.bytes);
+  return source.size <= READ_WHOLE_BYTES ? memorySource(await source.read(0, source.size)) : source;
+}
+
+function isEmpty(parts: Parts): boolean {
+  const graphs = [parts.costGraph, parts.graphDef, parts.partitionGraphs, parts.functionGraphs];
+  const hasGraph = graphs.some((located) => located?.some(({ span }) => span.end > span.start));
+  return !hasGraph && !parts.trace && !parts.pipeline && !parts.opList?.op.length && !parts.apiDefs?.op.length;
+}
+
+function nothingRecorded(type: string, warnings: string[]): InputError {
+  const what = `Its type is ${shortTypeName(type)}, but it holds no`;
+  if (warnings.length > 0) return new InputError(`${what} complete record. ${warnings[0].split(/(?<=\.) /)[0]}`);
+  return new NothingRecordedError(
+    `${what} events or graphs. Check that the model ran while the profiler was on; with a Session, pass ` +
+      'RunOptions(trace_level=FULL_TRACE) to run().',
+  );
+}

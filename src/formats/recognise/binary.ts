@@ -1,0 +1,105 @@
+import { ScalarType, type DescField } from '@bufbuild/protobuf';
+import { InputError } from '../../model/errors.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { formatBytes } from '../../model/units.ts';
+import { CostGraphDef_NodeSchema } from '../../proto/gen/cost_graph_pb.ts';
+import { NodeDefSchema } from '../../proto/gen/graph_pb.ts';
+import { MESSAGE_KINDS, type MessageKind } from '../messages/kinds.ts';
+import type { Head, Reader } from '../parts.ts';
+import { Cursor, tagOf, WireType } from '../wire/cursor.ts';
+import { isPacked, wireFieldsOf, type WireField, type WireFields } from '../wire/schema.ts';
+import { bestFitting, emptyFit, onlyKind, type Expectation, type Fit } from './fit.ts';
+import { looksLikeText } from './text-sample.ts';
+
+/** Nearly every file is settled by its first few records. Only a tie or a miss reads the whole head. */
+const FIRST_SAMPLE_BYTES = 2048;
+const DEEPEST_SAMPLED = 12;
+const WRONG_TO_GIVE_UP = 8;
+const decoder = new TextDecoder();
+
+/** Both kinds of node start with two strings. The second is an op type in one, and a device in the other. */
+const USUAL_TEXT = new Map<DescField | undefined, RegExp>([
+  [NodeDefSchema.field.op, /^[^/:]*$/],
+  [CostGraphDef_NodeSchema.field.device, /[/:]/],
+]);
+
+/** A decode proves nothing, since it skips what it does not know. So each schema is scored against a sample. */
+export function matchBinary(head: Head, expectation: Expectation): Reader | undefined {
+  const best = (bytes: Uint8Array): MessageKind[] =>
+    bestFitting(MESSAGE_KINDS, ({ schema }) => fitOf(bytes, wireFieldsOf(schema)), expectation);
+  let kinds = best(head.bytes.subarray(0, FIRST_SAMPLE_BYTES));
+  if (kinds.length !== 1 && head.bytes.length > FIRST_SAMPLE_BYTES) kinds = best(head.bytes);
+  if (!expectation.inFolder && !looksLikeText(head.bytes)) refuseLyingPrefix(head.bytes);
+  const kind = onlyKind(kinds);
+  return kind && { isOneMessage: true, read: (source, { title }) => kind.read(source, title) };
+}
+
+function refuseLyingPrefix(bytes: Uint8Array): void {
+  const lengthBytes = bytes.subarray(1, 11).findIndex((byte) => byte < 0x80) + 1;
+  if (bytes[0] !== tagOf(1, WireType.Bytes) || lengthBytes === 0) return;
+  const claimed = new Cursor(bytes.subarray(1)).uint();
+  if (claimed <= LIMITS.messageBytes) return;
+  throw new InputError(
+    `Its first field claims to hold ${formatBytes(claimed)}, and the limit for a protobuf message is ` +
+      `${formatBytes(LIMITS.messageBytes)}. It is probably damaged. Copy it again, in binary mode.`,
+  );
+}
+
+function fitOf(bytes: Uint8Array, fields: WireFields): Fit {
+  const fit = emptyFit();
+  scoreMessage(new Cursor(bytes), fields, Infinity, 0, fit);
+  return fit;
+}
+
+/** `end` is where the message says it ends, which can be beyond the sample. */
+function scoreMessage(cursor: Cursor, fields: WireFields, end: number, depth: number, fit: Fit): void {
+  const seen = new Set<number>();
+  const sampleEnd = Math.min(end, cursor.bytes.length);
+  while (cursor.pos < sampleEnd && fit.wrong < WRONG_TO_GIVE_UP) {
+    const tag = varintAt(cursor);
+    const wireType = tag & 7;
+    const value = wireType === WireType.Varint || wireType === WireType.Bytes ? varintAt(cursor) : 0;
+    if (Number.isNaN(tag + value) && cursor.pos >= cursor.bytes.length && end > cursor.pos) return;
+    const valueEnd = cursor.pos + (wireType === WireType.Bytes ? value : (FIXED_BYTES.get(wireType) ?? NaN));
+    if (!(tag >= 8 && tag < 2 ** 32 && value >= 0 && valueEnd <= end)) {
+      fit.wrong++;
+      return;
+    }
+    const field = fields.get(tag >>> 3);
+    if (!field) fit.unknown++;
+    else if (wireType !== field.wireType) fit[isPacked(field, wireType) ? 'known' : 'wrong']++;
+    else {
+      if (!field.repeated && seen.has(field.number)) fit.odd++;
+      seen.add(field.number);
+      if (field.scalar === ScalarType.STRING) scoreString(cursor.bytes.subarray(cursor.pos, valueEnd), field, fit);
+      else fit.known++;
+      if (field.scalar === ScalarType.BOOL && value > 1) fit.odd++;
+      if (field.fields && depth < DEEPEST_SAMPLED) scoreMessage(cursor, field.fields(), valueEnd, depth + 1, fit);
+    }
+    cursor.pos = valueEnd;
+  }
+}
+
+const FIXED_BYTES = new Map<number, number>([
+  [WireType.Varint, 0],
+  [WireType.Fixed64, 8],
+  [WireType.Fixed32, 4],
+]);
+
+function scoreString(bytes: Uint8Array, field: WireField, fit: Fit): void {
+  fit.known++;
+  // A nested message also passes for a string, but its tags and lengths are control characters.
+  if (!looksLikeText(bytes)) fit.odd += 2;
+  else if (USUAL_TEXT.get(field.declared)?.test(decoder.decode(bytes)) === false) fit.odd++;
+}
+
+/** NaN for a varint that is too long or runs off the sample. Wrong schemas meet many, and throwing is slow. */
+function varintAt(cursor: Cursor): number {
+  let value = 0;
+  for (let scale = 1; scale < 2 ** 70 && cursor.pos < cursor.bytes.length; scale *= 128) {
+    const byte = cursor.bytes[cursor.pos++];
+    value += (byte & 0x7f) * scale;
+    if (byte < 0x80) return value;
+  }
+  return NaN;
+}

@@ -1,0 +1,61 @@
+import type { Head } from '../parts.ts';
+import { NotAProfileError } from '../refusals.ts';
+
+const OPEN_A_PROFILE = 'Open a profile or a graph, such as an .xplane.pb, a RunMetadata or a saved_model.pb.';
+const UNPACK_IT = 'Unpack it, and open the profile or the folder inside.';
+const USE_THE_GRAPH = 'Open the .meta, graph.pbtxt or saved_model.pb beside it.';
+
+/** Patterns see the first bytes as characters U+0000 to U+00FF. */
+const FOREIGN_FILES: [pattern: RegExp, message: string][] = [
+  [/^(\xef\xbb\xbf)?[ \t\r\n]*$/, 'It is empty. Check that the program that wrote it finished, and closed the file.'],
+  [/^(\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP)/s, `It is a picture. ${OPEN_A_PROFILE}`],
+  [/^%PDF-/, `It is a PDF document. ${OPEN_A_PROFILE}`],
+  [/^PK[^ -~]{2}/, `It is a zip archive (.keras, .npz and PyTorch checkpoint files are too). ${UNPACK_IT}`],
+  [/^.{257}ustar[^!-~]/s, `It is a tar archive. ${UNPACK_IT}`],
+  [/^(7z\xbc\xaf|Rar![^ -~])/, `It is a 7-Zip or RAR archive. ${UNPACK_IT}`],
+  [/^(BZh\d1AY|\xfd7zXZ|\(\xb5\/\xfd)/, 'It is compressed with bzip2, xz or zstd. Unpack it first: only gzip is read.'],
+  [/^\x89HDF/, 'It is an HDF5 file, such as a Keras checkpoint, which holds weights. Open a saved_model.pb instead.'],
+  [/^.{4}TFL3/s, `It is a TensorFlow Lite model. ${OPEN_A_PROFILE}`],
+  [/^\x93NUMPY/, `It is a NumPy array. ${OPEN_A_PROFILE}`],
+  [/^(\xef\xbb\xbf)?model_checkpoint_path:/, `It is a list of checkpoints. ${USE_THE_GRAPH}`],
+  [
+    /^(\xef\xbb\xbf)?version https:\/\/git-lfs/,
+    'It is a Git LFS pointer, which stands in for the real file. Run "git lfs pull", or download the file itself.',
+  ],
+  [
+    /^(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|!--)/i,
+    'It is an HTML page, probably saved in place of the file that it shows. Download the raw file instead.',
+  ],
+  [/^(\xff\xfe|\xfe\xff)[^\x80-\xff]{6}/, 'It is UTF-16 text, as PowerShell writes with ">". Save it as UTF-8.'],
+];
+
+const SAMPLE_BYTES = 1024;
+/** The last eight bytes of a LevelDB table, which a checkpoint's index is. */
+const TABLE_MAGIC = '\x57\xfb\x80\x8b\x24\x75\x47\xdb';
+
+/** Refuses, by name, the files that people open by mistake. */
+export function refuseForeign({ bytes }: Head): undefined {
+  const start = String.fromCharCode(...bytes.subarray(0, SAMPLE_BYTES));
+  // White space alone says nothing of what follows it.
+  if (bytes.length > SAMPLE_BYTES && start.trim() === '') return undefined;
+  const foreign = FOREIGN_FILES.find(([pattern]) => pattern.test(start));
+  if (foreign) throw new NotAProfileError(foreign[1]);
+  const endsAsTable = String.fromCharCode(...bytes.subarray(-TABLE_MAGIC.length)) === TABLE_MAGIC;
+  // Its first entry has an empty key, and a header that begins with the number of shards.
+  const startsAsIndex = bytes[0] === 0 && bytes[1] === 0 && bytes[2] > 0 && bytes[2] < 16 && bytes[3] === 0x08;
+  if (endsAsTable || startsAsIndex) {
+    throw new NotAProfileError(`It is the index of a checkpoint, which holds weights only. ${USE_THE_GRAPH}`);
+  }
+  return undefined;
+}
+
+/** For a file that nothing matched. Weights have no signature, so here alone the name helps to word the message. */
+export function unrecognised(fileName: string, isText: boolean): NotAProfileError {
+  if (/\.data-\d+-of-\d+$|\.ckpt(-\d+)?$|\.safetensors$/.test(fileName)) {
+    return new NotAProfileError(`It is the data of a checkpoint, which holds weights only. ${USE_THE_GRAPH}`);
+  }
+  const what = isText
+    ? 'text, but neither a TensorFlow message nor a Chrome trace'
+    : 'not a profile or a graph: perhaps the data of a checkpoint, another kind of protobuf, or a damaged file';
+  return new NotAProfileError(`It is ${what}. ${OPEN_A_PROFILE}`);
+}

@@ -1,0 +1,60 @@
+import { InputError, messageOf } from '../../model/errors.ts';
+import { memorySource } from '../../model/source.ts';
+const readChromeTrace = async (..._input: unknown[]): Promise<null> => null;
+import { contentStart, OPEN_BRACE, OPEN_BRACKET, QUOTE, skipString, textOf } from '../encodings/syntax.ts';
+import { readHead, singleRecording, type Head, type Reader } from '../parts.ts';
+import type { Expectation } from './fit.ts';
+import { looksLikeText } from './text-sample.ts';
+
+export const CHROME_TYPE = 'chrome_trace';
+
+const HAS_EVENTS = /"(traceEvents|ph)"\s*:/;
+/** What PyTorch and Chrome write before the events, sometimes at great length. */
+const HAS_PREAMBLE = /"(displayTimeUnit|deviceProperties|distributedInfo|otherData|stackFrames)"\s*:/;
+
+export function matchChrome({ bytes, complete }: Head, { inFolder }: Expectation): Reader | undefined {
+  const first = bytes[contentStart(bytes)];
+  if ((first !== OPEN_BRACE && first !== OPEN_BRACKET) || !looksLikeText(bytes)) return undefined;
+  const text = textOf(bytes, 0, bytes.length);
+  const eventsMayFollow = !complete && first === OPEN_BRACE && (!inFolder || HAS_PREAMBLE.test(text));
+  if (!HAS_EVENTS.test(text) && !eventsMayFollow) return undefined;
+  return {
+    isOneMessage: false,
+    read: async (source, { title }) =>
+      singleRecording(CHROME_TYPE, { title, schema: null, source }, async (context) => ({
+        trace: await readChromeTrace(source, context),
+      })),
+  };
+}
+
+/** `json.dump(MessageToJson(message))` writes one JSON string that holds the JSON. */
+export function matchJsonString({ bytes }: Head): Reader | undefined {
+  const start = contentStart(bytes);
+  if (bytes[start] !== QUOTE || !looksLikeText(bytes)) return undefined;
+  if (!/^"(\s|\\[nrt])*[{[](\s|\\[nrt]|\{)*\\"/.test(textOf(bytes, start, start + 256))) return undefined;
+  return {
+    isOneMessage: true,
+    async read(source, opening) {
+      const inner = memorySource(unquote(await source.read(0, source.size)));
+      return opening.recogniseInner(await readHead(inner)).read(inner, opening);
+    },
+  };
+}
+
+function unquote(bytes: Uint8Array): Uint8Array {
+  try {
+    let text = textOf(bytes, 0, bytes.length);
+    // A string cut short is closed before its last escape, which may be incomplete. The inner reader reports the cut.
+    if (skipString(bytes, contentStart(bytes)) > bytes.length) {
+      let end = text.lastIndexOf('\\') < text.length - 6 ? text.length : text.lastIndexOf('\\');
+      while (text[end - 1] === '\\') end--;
+      text = `${text.slice(0, end)}"`;
+    }
+    return new TextEncoder().encode(JSON.parse(text) as string);
+  } catch (error) {
+    throw new InputError(
+      `It is JSON inside a JSON string, which cannot be read (${messageOf(error).slice(0, 200)}). ` +
+        'Write the result of MessageToJson to the file directly, without json.dump.',
+    );
+  }
+}

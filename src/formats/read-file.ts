@@ -37,7 +37,10 @@ export function folderOf(path: string): string {
 
 /** A context that collects each distinct warning in `warnings`. */
 export function collectingContext(warnings: string[], advance: (bytes: number) => void = () => {}): ReadContext {
-  return { advance, warn: (message) => void (warnings.includes(message) || warnings.push(message)) };
+  const warn = (message: string): void => {
+    if (!warnings.includes(message)) warnings.push(message);
+  };
+  return { advance, warn };
 }
 
 export async function readFile(file: InputFile, expectation: Expectation, onProgress: Progress): Promise<ReadFile> {

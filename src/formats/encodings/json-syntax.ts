@@ -32,7 +32,7 @@ interface JsonEntry extends Entry {
 const READ_OPTIONS = {
   ignoreUnknownFields: true,
   // An Any in JSON can be read only with its type's schema. Nothing shown depends on one, so all count as empty.
-  registry: { ...createRegistry(), getMessage: () => EmptySchema },
+  registry: Object.assign(createRegistry(), { getMessage: () => EmptySchema }),
 };
 
 export const JSON_SYNTAX: Syntax<JsonEntry> = {

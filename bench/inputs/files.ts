@@ -1,0 +1,87 @@
+import { fromBinary, toJsonString } from '@bufbuild/protobuf';
+import { toText } from '@bufbuild/protobuf/txtpb';
+import { createWriteStream, existsSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { gunzipSync } from 'node:zlib';
+import { GraphDefSchema } from '../../src/proto/gen/graph_pb.ts';
+import { StepStatsSchema, type StepStats } from '../../src/proto/gen/step_stats_pb.ts';
+import { DATA_FOLDER, ROOT, Skipped } from '../setting.ts';
+import { chromeJson, type JsonStyle } from './chrome-json.ts';
+import { costGraph, stepStats, xspace } from './protobuf.ts';
+import type { Workload } from './workload.ts';
+
+export type TraceFormat = 'json' | 'step-stats' | 'xspace';
+export type Variant = 'usual' | 'pretty' | 'reordered' | 'distinct-names' | 'one-lane' | 'many-lanes' | 'deep';
+
+/** As many as a step of a 64-layer transformer has. */
+const USUAL_NODES = 15_000;
+const SAMPLE_EVENTS = 2000;
+
+const VARIANTS: Record<Variant, Partial<Workload> & JsonStyle> = {
+  usual: {},
+  pretty: { pretty: true },
+  reordered: { reordered: true },
+  'distinct-names': { nodes: Infinity },
+  'one-lane': { lanes: 1 },
+  'many-lanes': { lanes: 5000, threads: true },
+  deep: { lanes: 4, depth: 1000, threads: true },
+};
+
+/** Each function here returns a path, and writes the file only if an earlier run has not. */
+export function traceFile(
+  format: TraceFormat,
+  events: number,
+  seed: number,
+  variant: Variant = 'usual',
+): Promise<string> {
+  const workload = workloadOf(events, seed, variant);
+  const stem = `${variant}-${events}-seed${seed}`;
+  if (format === 'json') return cached(`${stem}.json`, () => chromeJson(workload, VARIANTS[variant]));
+  return cached(`${stem}.${format}.pb`, () => (format === 'xspace' ? xspace : stepStats)(workload));
+}
+
+export function costGraphFile(nodes: number, seed: number): Promise<string> {
+  return cached(`graph-${nodes}-seed${seed}.cost-graph.pb`, () => costGraph({ nodes, seed }));
+}
+
+/** A StepStats of about this size. */
+export function textFile(encoding: 'pbtxt' | 'json', bytes: number, seed: number): Promise<string> {
+  const encode = (events: number): string => {
+    const binary = Buffer.concat([...stepStats(workloadOf(events, seed, 'usual'))]);
+    const message: StepStats = fromBinary(StepStatsSchema, binary);
+    if (encoding === 'pbtxt') return toText(StepStatsSchema, message);
+    return toJsonString(StepStatsSchema, message, { prettySpaces: 2 });
+  };
+  return cached(`text-${bytes}-seed${seed}.step-stats.${encoding}`, () => [
+    encode(Math.ceil((SAMPLE_EVENTS * bytes) / encode(SAMPLE_EVENTS).length)),
+  ]);
+}
+
+/** A real profile, unpacked, from the reference corpus beside the checkout. */
+export async function realFile(path: string): Promise<string> {
+  const original = join(ROOT, '../shared', path);
+  if (!existsSync(original)) throw new Skipped(`../shared/${path} is missing`);
+  return path.endsWith('.gz') ? cached(basename(path, '.gz'), () => [gunzipSync(readFileSync(original))]) : original;
+}
+
+export function graphDefAsText(path: string): Promise<string> {
+  return cached(`${basename(path)}txt`, () => [toText(GraphDefSchema, fromBinary(GraphDefSchema, readFileSync(path)))]);
+}
+
+function workloadOf(events: number, seed: number, variant: Variant): Workload {
+  const { nodes = USUAL_NODES, lanes = 32, depth = 1 } = VARIANTS[variant];
+  return { events, seed, nodes: Math.min(nodes, events), lanes, depth };
+}
+
+async function cached(name: string, pieces: () => Iterable<string | Uint8Array>): Promise<string> {
+  const path = join(DATA_FOLDER, name);
+  if (existsSync(path)) return path;
+  console.error(`Writing ${name}`);
+  mkdirSync(DATA_FOLDER, { recursive: true });
+  // An interrupted run must not leave half a file under the real name.
+  const partial = `${path}.${process.pid}.part`;
+  await pipeline(pieces(), createWriteStream(partial));
+  renameSync(partial, path);
+  return path;
+}

@@ -1,0 +1,73 @@
+import { greatest, sum } from 'd3-array';
+import { formatBytes, formatDuration, formatNumber, formatPercent, plural } from '../../model/units.ts';
+import { maxBufferedBytes } from './buffers.ts';
+import { knobKey, POOL_KEY, poolSizeOf, usesPool } from './knobs.ts';
+import type { Prediction } from './prediction.ts';
+import { isAsync, isInterleave, nodeTitle, parameterOf, selfNsOf, type Pipeline } from './tree.ts';
+
+/** Below this many outputs, start-up weighs heavily in every average. */
+const FEW_ELEMENTS = 10;
+/** Estimates of busy threads run a little over the true limit, since both come from averages. */
+const THREAD_TOLERANCE = 1.1;
+
+/** What a reader must know before trusting a prediction. */
+export function caveatsOf(pipeline: Pipeline, now: Prediction): string[] {
+  return [
+    ...pipeline.warnings,
+    excludedWork(now),
+    recoveredWork(now),
+    shortCapture(now),
+    ...cappedSettings(pipeline, now),
+    crowdedPool(now),
+    overBudget(pipeline, now),
+  ].filter((caveat) => caveat !== null);
+}
+
+function excludedWork({ nodes }: Prediction): string | null {
+  const excluded = nodes.filter((node) => (!node.timed || node.elements === 0) && node.processingNs > 0);
+  const largest = greatest(excluded, (node) => node.processingNs);
+  if (!largest) return null;
+  const excludedNs = sum(excluded, (node) => node.processingNs);
+  const share = excludedNs / sum(nodes, (node) => node.processingNs);
+  return `The model leaves out ${formatDuration(excludedNs)} of work (${formatPercent(share)} of all recorded) in ${plural(excluded.length, 'node')} with autotuning off or no output yet, ${nodeTitle(largest)} above all. The real rate may be lower.`;
+}
+
+function recoveredWork({ nodes }: Prediction): string | null {
+  const input = nodes.find((node) => node.timed && !node.autotune);
+  if (!input) return null;
+  return `Every busy input of ${nodeTitle(nodes[input.parent])} has autotuning off, so TensorFlow's model leaves their work out. The rate here counts it; the expected wait does not.`;
+}
+
+function shortCapture({ nodes, bottleneck }: Prediction): string | null {
+  if (!bottleneck || nodes[0].elements >= FEW_ELEMENTS) return null;
+  return `The pipeline had produced only ${plural(nodes[0].elements, 'output')}, so start-up weighs heavily in these times.`;
+}
+
+function cappedSettings(pipeline: Pipeline, { nodes, settings }: Prediction): string[] {
+  return pipeline.folds.flatMap(([first], fold) => {
+    const node = nodes[first];
+    const calls = parameterOf(node, 'parallelism');
+    if (!calls || calls.asked <= calls.max || !(knobKey(pipeline, fold, 'parallelism') in settings)) return [];
+    const limit = isInterleave(node) ? knobKey(pipeline, fold, 'cycle_length') : POOL_KEY;
+    return `${nodeTitle(node)} runs ${calls.max} calls at once, not ${calls.asked}, unless ${limit} is raised too.`;
+  });
+}
+
+/** Each stage is timed as if it had the pool to itself. */
+function crowdedPool({ nodes, times, bottleneck, settings }: Prediction): string | null {
+  const pool = settings[POOL_KEY] ?? poolSizeOf(nodes);
+  if (!bottleneck || !pool) return null;
+  const workNs = sum(nodes, (node, index) =>
+    node.timed && usesPool(node) ? times.perOutput[index] * selfNsOf(node) : 0,
+  );
+  const threads = workNs / bottleneck.stageNs;
+  if (threads <= pool * THREAD_TOLERANCE) return null;
+  return `At this rate the parallel nodes would keep ${formatNumber(threads)} threads busy, and they share a pool of ${pool}. The real rate may be lower.`;
+}
+
+function overBudget(pipeline: Pipeline, { nodes }: Prediction): string | null {
+  const bytes = maxBufferedBytes(nodes);
+  if (pipeline.ramBudgetBytes === 0 || bytes <= pipeline.ramBudgetBytes) return null;
+  const uncounted = nodes.some((node) => !isAsync(node) && node.bufferedBytes > 0) ? ', shuffle buffers aside' : '';
+  return `Full buffers would hold ${formatBytes(bytes)}${uncounted}, over the RAM budget of ${formatBytes(pipeline.ramBudgetBytes)}.`;
+}

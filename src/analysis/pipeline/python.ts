@@ -1,0 +1,20 @@
+import { isInterleave, type PipelineNode } from './tree.ts';
+
+export const AUTOTUNE = 'tf.data.AUTOTUNE';
+
+/** The call that made a node, with `num_parallel_calls`. The file does not name the user's function. */
+export function parallelCall(node: PipelineNode, calls: number | string, cycleLength: number): string {
+  const parallel = `num_parallel_calls=${calls}`;
+  if (isInterleave(node)) return `dataset = dataset.interleave(fn, cycle_length=${cycleLength}, ${parallel})`;
+  if (node.name.includes('Map')) return `dataset = dataset.map(fn, ${parallel})`;
+  if (node.name.includes('Batch')) return `dataset = dataset.batch(${node.ratio}, ${parallel})`;
+  return `${parallel}  # in the call that makes node ${node.id}`;
+}
+
+export function optionLine(option: string, value: number | string): string {
+  return `options = tf.data.Options(); options.${option} = ${value}; dataset = dataset.with_options(options)`;
+}
+
+export function poolLine(threads: number): string {
+  return optionLine('threading.private_threadpool_size', threads);
+}

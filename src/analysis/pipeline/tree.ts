@@ -1,0 +1,199 @@
+import { memoize } from '../../model/memo.ts';
+import { plural } from '../../model/units.ts';
+import {
+  NodeClass,
+  type ModelProto,
+  type ModelProto_Node,
+  type ModelProto_Node_Parameter,
+} from '../../proto/gen/model_pb.ts';
+
+export interface Parameter {
+  name: string;
+  /** The value in force: what was asked for, capped at `max`. */
+  value: number;
+  asked: number;
+  min: number;
+  max: number;
+  autotuned: boolean;
+}
+
+/** One live iterator. `parent` and `inputs` are indexes into `Pipeline.nodes`. */
+export interface PipelineNode {
+  id: number;
+  name: string;
+  nodeClass: NodeClass;
+  /** -1 for the output node. */
+  parent: number;
+  inputs: number[];
+  /** Index into `Pipeline.folds`. */
+  fold: number;
+  autotune: boolean;
+  /** Whether its time counts towards a stage. */
+  timed: boolean;
+  elements: number;
+  processingNs: number;
+  producedBytes: number;
+  bufferedElements: number;
+  bufferedBytes: number;
+  ratio: number;
+  memoryRatio: number;
+  parameters: Parameter[];
+  /** For an interleave whose cycle a what-if has changed: how many open inputs each recorded one stands for. */
+  cycleScale: number;
+}
+
+export interface Pipeline {
+  /** The output node comes first, and every node before its inputs. */
+  nodes: PipelineNode[];
+  /** The nodes made by one line of Python: an interleave runs a copy of its inner dataset for each open input. */
+  folds: number[][];
+  /** The consumer's time between requests, oldest first. */
+  gapsNs: number[];
+  /** 0 where the file has none. */
+  cpuBudget: number;
+  ramBudgetBytes: number;
+  warnings: string[];
+}
+
+export function isAsync({ nodeClass }: PipelineNode): boolean {
+  return (
+    nodeClass === NodeClass.ASYNC_INTERLEAVE_MANY ||
+    nodeClass === NodeClass.ASYNC_KNOWN_RATIO ||
+    nodeClass === NodeClass.ASYNC_UNKNOWN_RATIO
+  );
+}
+
+export function isInterleave({ nodeClass }: PipelineNode): boolean {
+  return nodeClass === NodeClass.INTERLEAVE_MANY || nodeClass === NodeClass.ASYNC_INTERLEAVE_MANY;
+}
+
+/** Whether its first input supplies file names or the like, and the others are the datasets opened from them. */
+export function opensInputs(node: PipelineNode): boolean {
+  return /^(FlatMap|Interleave|ParallelInterleave)/.test(node.name);
+}
+
+export function parameterOf(node: PipelineNode, name: string): Parameter | undefined {
+  return node.parameters.find((parameter) => parameter.name === name);
+}
+
+export function parallelismOf(node: PipelineNode): number {
+  return Math.max(1, parameterOf(node, 'parallelism')?.value ?? 1);
+}
+
+/** Time in the node itself for each element that it produced, summed over threads. */
+export function selfNsOf(node: PipelineNode): number {
+  return node.elements > 0 ? node.processingNs / node.elements : 0;
+}
+
+/** Inputs consumed for each output: as declared, or as counted where the class declares none. */
+export function ratioOf(node: PipelineNode, nodes: readonly PipelineNode[]): number {
+  if (node.nodeClass !== NodeClass.UNKNOWN_RATIO && node.nodeClass !== NodeClass.ASYNC_UNKNOWN_RATIO) return node.ratio;
+  return node.elements > 0 && node.inputs.length > 0 ? nodes[node.inputs[0]].elements / node.elements : 0;
+}
+
+/** "ParallelMapV2 #5": names repeat, ids do not. */
+export function nodeTitle(node: Pick<PipelineNode, 'name' | 'id'>): string {
+  return `${node.name} #${node.id}`;
+}
+
+/** What the pipeline hands to its consumer, in the singular and the plural. */
+export function outputNoun(pipeline: Pipeline): [string, string] {
+  return pipeline.nodes.some((node) => node.name.includes('Batch')) ? ['batch', 'batches'] : ['element', 'elements'];
+}
+
+export const pipelineOf: (model: ModelProto) => Pipeline = memoize((model) => {
+  const recorded = new Map(Object.entries(model.nodes));
+  const nodes: PipelineNode[] = [];
+  let badInputs = 0;
+  const pending = recorded.has(String(model.output)) ? [{ id: model.output, parent: -1 }] : [];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const record = recorded.get(String(next.id));
+    if (!record) {
+      badInputs++;
+      continue;
+    }
+    recorded.delete(String(next.id));
+    const index = nodes.push(readNode(record, Number(next.id), next.parent)) - 1;
+    nodes[next.parent]?.inputs.push(index);
+    for (const id of record.inputs.toReversed()) pending.push({ id, parent: index });
+  }
+  markTimed(nodes);
+
+  const warnings: string[] = [];
+  if (badInputs > 0) warnings.push(`Left out ${plural(badInputs, 'input')} whose node is missing or already in use.`);
+  if (recorded.size > 0) warnings.push(`Left out ${plural(recorded.size, 'node')} with no path to the output.`);
+  return {
+    nodes,
+    folds: foldCopies(nodes),
+    gapsNs: model.gapTimes.map((gapUs) => Number(gapUs) * 1000),
+    cpuBudget: amount(model.optimizationParams?.cpuBudget ?? 0),
+    ramBudgetBytes: amount(model.optimizationParams?.ramBudget ?? 0),
+    warnings,
+  };
+});
+
+function amount(value: number | bigint): number {
+  return Number.isFinite(Number(value)) ? Math.max(0, Number(value)) : 0;
+}
+
+function readNode(record: ModelProto_Node, id: number, parent: number): PipelineNode {
+  return {
+    id,
+    name: record.name,
+    nodeClass: record.nodeClass,
+    parent,
+    inputs: [],
+    fold: 0,
+    autotune: record.autotune,
+    timed: false,
+    elements: amount(record.numElements),
+    processingNs: amount(record.processingTime),
+    producedBytes: amount(record.bytesProduced),
+    bufferedElements: amount(record.bufferedElements),
+    bufferedBytes: amount(record.bufferedBytes),
+    ratio: amount(record.ratio),
+    memoryRatio: amount(record.memoryRatio),
+    parameters: record.parameters.map(readParameter),
+    cycleScale: 1,
+  };
+}
+
+function readParameter(record: ModelProto_Node_Parameter): Parameter {
+  const min = amount(record.min);
+  const max = record.max > 0 ? record.max : Infinity;
+  // `value` is the optimiser's working number and can be stale; constants and untuned parameters have nothing else.
+  const asked = amount(record.stateValue) || Math.max(min, amount(record.value));
+  return { name: record.name, value: Math.min(asked, max), asked, min, max, autotuned: record.tunable };
+}
+
+/**
+ * `autotune` false takes a subtree out of TensorFlow's formulas. A parallel interleave sets it on inputs that it opens
+ * ahead of time, and at times on all that have done any work. Then they are counted anyway, or reading would be free.
+ */
+function markTimed(nodes: PipelineNode[]): void {
+  if (nodes.length > 0) nodes[0].timed = nodes[0].autotune;
+  for (const node of nodes) {
+    if (!node.timed) continue;
+    const inputs = node.inputs.map((input) => nodes[input]);
+    for (const input of inputs) input.timed = input.autotune;
+    if (node.nodeClass !== NodeClass.ASYNC_INTERLEAVE_MANY) continue;
+    const busy = inputs.slice(1).filter((input) => input.elements > 0);
+    if (!busy.some((input) => input.autotune)) for (const input of busy) input.timed = true;
+  }
+}
+
+function foldCopies(nodes: PipelineNode[]): number[][] {
+  const folds: number[][] = nodes.length > 0 ? [[0]] : [];
+  const foldByPath = new Map<string, number>();
+  for (const node of nodes) {
+    const holdsCopies = opensInputs(node) || node.nodeClass === NodeClass.ASYNC_INTERLEAVE_MANY;
+    node.inputs.forEach((input, position) => {
+      const path = `${node.fold}/${holdsCopies ? Math.min(position, 1) : position}/${nodes[input].name}`;
+      const fold = foldByPath.get(path) ?? folds.push([]) - 1;
+      foldByPath.set(path, fold);
+      folds[fold].push(input);
+      nodes[input].fold = fold;
+    });
+  }
+  return folds;
+}

@@ -1,0 +1,37 @@
+import { test as base, expect } from '@playwright/test';
+
+export { expect };
+
+/** Fails any test in which the page throws or logs an error. */
+export const test = base.extend({
+  page: async ({ page }, provide) => {
+    const errors: string[] = [];
+    page.on('pageerror', (error) => errors.push(error.message));
+    page.on('console', (message) => {
+      // The browser logs failed requests by itself; the tests that cause them check what the page says.
+      if (message.type() === 'error' && !/Failed to load resource|CORS policy/.test(message.text())) errors.push(message.text());
+    });
+    await provide(page);
+    expect(errors).toEqual([]);
+  },
+});
+
+export const expectState = (page, state) => expect(page.locator('html')).toHaveAttribute('data-state', state);
+
+/** Hands files to the page that is already loaded: paths, or `{ name, mimeType, buffer }`. */
+export const chooseFiles = (page, files) => page.locator('input[type=file]').setInputFiles(files);
+
+/** Loads the page, opens files and waits for the view to paint. */
+export async function open(page, files, view?) {
+  await page.goto(view ? `./#view=${view}` : './');
+  await chooseFiles(page, files);
+  await expectState(page, 'ready');
+}
+
+export async function showView(page, title) {
+  await page.getByRole('tab', { name: title, exact: true }).click();
+  await expectState(page, 'ready');
+}
+
+export const inspector = (page) => page.getByRole('complementary', { name: 'Inspector' });
+export const searchBox = (page) => page.getByRole('searchbox', { name: 'Search', exact: true });

@@ -1,0 +1,24 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../package.json';
+import { messageOf } from '../model/errors.ts';
+import { addCheckCommand } from './check.ts';
+import { addCompareCommand } from './compare.ts';
+import { printLines } from './output.ts';
+
+const BAD_INPUT_OR_USAGE = 2;
+
+// A reader that has seen enough, such as `head`, is no error.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? process.exitCode : BAD_INPUT_OR_USAGE));
+
+const program = new Command('stepscope').description(description).version(version).enablePositionalOptions().exitOverride();
+addCompareCommand(program);
+addCheckCommand(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // Commander has already printed its own message.
+  if (!(error instanceof CommanderError)) printLines([`stepscope: ${messageOf(error)}`], process.stderr);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : BAD_INPUT_OR_USAGE;
+}

@@ -1,0 +1,42 @@
+/** Control characters, and those that reorder text, would let a name in a file drive or spoof the terminal. */
+const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+function escaped(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+export function safeText(text: string): string {
+  return text.replace(UNSAFE, escaped);
+}
+
+/** Text that Markdown and GitHub show as it is: no formatting, links, HTML, mentions or table cells. */
+export function safeMarkdown(text: string): string {
+  return safeText(text)
+    .replace(/[\\`*_[\]<>|~!&$]/g, '\\$&')
+    .replace(/[@#](?=\w)|:(?=\/\/|\w+:)|(?<=www)\./gi, '$&&#8203;');
+}
+
+/** The only way that commands write text: each line is made safe. */
+export function printLines(lines: string[], stream: NodeJS.WriteStream = process.stdout): void {
+  stream.write(`${lines.map(safeText).join('\n')}\n`);
+}
+
+export function printJson(value: unknown): void {
+  printLines(JSON.stringify(value, null, 2).split('\n'));
+}
+
+/** Aligns cells into lines. `alignment` has an `l` or an `r` for each column. */
+export function alignedRows(rows: string[][], alignment: string): string[] {
+  const safeRows = rows.map((row) => row.map(safeText));
+  const widths = Array.from(alignment, (_side, column) => safeRows.reduce((widest, row) => Math.max(widest, row[column].length), 0));
+  return safeRows.map((row) =>
+    `  ${row.map((cell, column) => (alignment[column] === 'r' ? cell.padStart(widths[column]) : cell.padEnd(widths[column]))).join('  ')}`.trimEnd(),
+  );
+}
+
+/** A Markdown table whose first row is its header. */
+export function markdownRows([header, ...rows]: string[][], alignment: string): string[] {
+  const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
+  const rule = line(Array.from(alignment, (side) => (side === 'r' ? '---:' : '---')));
+  return [line(header.map(safeMarkdown)), rule, ...rows.map((row) => line(row.map(safeMarkdown)))];
+}

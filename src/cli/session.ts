@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import { loadBuiltInOps } from '../engine/built-in-ops.ts';
+import type { Target } from '../engine/context.ts';
+import { Engine } from '../engine/engine.ts';
+import type { OpenFailure } from '../formats/open.ts';
+import { InputError } from '../model/errors.ts';
+import { listFiles } from './files.ts';
+
+export interface InputOptions {
+  type?: string;
+  step?: string;
+}
+
+/** Adds the options of every command that reads a profile. */
+export function withInputOptions(command: Command): Command {
+  return command
+    .option('--type <type>', 'read a file that fits several types as this one, such as GraphDef')
+    .option('--step <step>', 'a step number or tag (default: the last traced step of an events file; all of a trace)');
+}
+
+export function createEngine(): Engine {
+  return new Engine({ loadBuiltInOps });
+}
+
+export function describeFailure({ fileName, message, candidates }: OpenFailure): string {
+  return `${fileName}: ${message}${candidates ? ` Pass --type with one of: ${candidates.join(', ')}.` : ''}`;
+}
+
+/** Opens a file or folder, giving a target for each run in it. Any failure is thrown. */
+export async function openTargets(engine: Engine, path: string, { type, step }: InputOptions): Promise<Target[]> {
+  const { profiles, failures } = await engine.open(await listFiles([path]), { type });
+  if (failures.length > 0) throw new InputError(describeFailure(failures[0]));
+  return profiles.map(({ id }) => ({ profileId: id, step: step ?? null }));
+}
+
+/** Opens a file or folder that must hold exactly one run. */
+export async function openTarget(engine: Engine, path: string, options: InputOptions): Promise<Target> {
+  const targets = await openTargets(engine, path, options);
+  if (targets.length !== 1) throw new InputError(`${path} holds ${targets.length} runs. Name one of its files.`);
+  return targets[0];
+}

@@ -1,0 +1,45 @@
+import { useEffect, useRef, useState, type ChangeEvent, type ReactNode } from 'react';
+import { useCommands } from '../../store/commands.ts';
+import { attempt } from '../../store/notices.ts';
+import { openProfiles } from '../../store/profiles.ts';
+import { namedFiles } from '../ui/pick-files.ts';
+import { droppedFiles } from './dropped-files.ts';
+import styles from './notices.module.css';
+
+/** The page's file input, and dropping anywhere. */
+export function FileIntake(): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  const [dragging, setDragging] = useState(false);
+  useCommands('Profiles', [{ title: 'Open files…', keys: ['Mod+O'], run: () => input.current?.click() }]);
+
+  useEffect(() => {
+    const listening = new AbortController();
+    const on = (type: 'dragover' | 'dragleave' | 'drop', handle: (event: DragEvent, transfer: DataTransfer) => void): void => {
+      const listener = (event: DragEvent): void => {
+        if (!event.dataTransfer?.types.includes('Files')) return;
+        event.preventDefault();
+        handle(event, event.dataTransfer);
+      };
+      window.addEventListener(type, listener, { signal: listening.signal });
+    };
+    on('dragover', () => setDragging(true));
+    on('dragleave', (event) => setDragging(event.relatedTarget !== null));
+    on('drop', (_event, transfer) => {
+      setDragging(false);
+      attempt('Could not read what was dropped', async () => openProfiles(await droppedFiles(transfer)));
+    });
+    return () => listening.abort();
+  }, []);
+
+  const onChange = ({ target }: ChangeEvent<HTMLInputElement>): void => {
+    void openProfiles(namedFiles(target.files ?? []));
+    // Or picking the same file again would be no change.
+    target.value = '';
+  };
+  return (
+    <>
+      <input ref={input} type="file" multiple aria-label="Open files" className="visually-hidden" tabIndex={-1} onChange={onChange} />
+      {dragging && <div className={styles.dropTarget}>Drop to open. Nothing is uploaded.</div>}
+    </>
+  );
+}

@@ -1,0 +1,114 @@
+import clsx from 'clsx';
+import { ChevronDown, Ellipsis, PanelRight } from 'lucide-react';
+import type { KeyboardEvent, ReactNode } from 'react';
+import { useCommands } from '../../store/commands.ts';
+import { useFocus } from '../../store/focus.ts';
+import { showProfile, showStep, showView } from '../../store/navigation.ts';
+import { closeProfile, openProfiles } from '../../store/profiles.ts';
+import { currentProfile, useSession, VIEW_NAMES, type OpenProfile } from '../../store/session.ts';
+import { useAppearance, type ThemeChoice } from '../../store/theme.ts';
+import { useTarget } from '../../store/use-query.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { PathText } from '../ui/content.tsx';
+import { Select } from '../ui/controls.tsx';
+import { Menu, type MenuItem } from '../ui/overlays.tsx';
+import { pickFiles } from '../ui/pick-files.ts';
+import { Logo } from './Logo.tsx';
+import { showDialog, toggleInspector, usePanels } from './panels.ts';
+import { SearchBox } from './SearchBox.tsx';
+import styles from './shell.module.css';
+import { VIEWS } from './views.ts';
+
+const THEME_TITLES: Record<ThemeChoice, string> = { system: 'System theme', light: 'Light theme', dark: 'Dark theme' };
+
+export function Header(): ReactNode {
+  const profile = useSession(currentProfile);
+  const inspectorShown = usePanels((panels) => panels.inspector);
+  const themeChoice = useAppearance((appearance) => appearance.choice);
+  const themes = (Object.keys(THEME_TITLES) as ThemeChoice[]).map((choice, index) => ({
+    label: THEME_TITLES[choice], checked: choice === themeChoice, startsGroup: index === 0, run: () => useAppearance.setState({ choice }),
+  }));
+  useCommands('Everywhere', [
+    { title: 'Clear the selection, range and search', keys: ['Escape'], run: clearFocus },
+    { title: 'Show or hide the inspector', keys: ['I'], run: toggleInspector },
+    { title: 'Command palette', keys: ['Mod+K'], run: () => showDialog('palette') },
+    { title: 'Keyboard shortcuts', keys: ['?'], run: () => showDialog('help') },
+    ...themes.map(({ label, run }) => ({ title: label, run })),
+  ]);
+  const more: MenuItem[] = [
+    { label: 'Command palette', run: () => showDialog('palette') },
+    { label: 'Keyboard shortcuts', run: () => showDialog('help') },
+    ...themes,
+  ];
+  return profile && (
+    <header className={styles.header}>
+      <h1 className={styles.brand}><Logo sizeCssPx={20} /><span>Stepscope</span></h1>
+      <ProfilePicker profile={profile} />
+      <ViewTabs profile={profile} />
+      <SearchBox />
+      <div className={styles.headerActions}>
+        <IconButton icon={PanelRight} label="Inspector" pressed={inspectorShown} onClick={toggleInspector} />
+        <Menu label="More" items={more} trigger={<IconButton icon={Ellipsis} label="More" />} />
+      </div>
+    </header>
+  );
+}
+
+/** One thing a press, the most specific first. */
+function clearFocus(): void {
+  useFocus.setState(({ selection, range }) => (selection ? { selection: null } : range ? { range: null } : { search: '' }));
+}
+
+function ProfilePicker({ profile }: { profile: OpenProfile }): ReactNode {
+  const profiles = useSession((session) => session.profiles);
+  const { step } = useTarget();
+  const close = { label: 'Close this profile', run: () => closeProfile(profile.id) };
+  const openFolder = { label: 'Open a folder…', run: () => void pickFiles({ folder: true }).then(openProfiles) };
+  const items: MenuItem[] = [
+    ...profiles.map((other) => ({ label: other.id, checked: other === profile, run: () => showProfile(other) })),
+    { label: 'Open files…', startsGroup: true, run: () => void pickFiles().then(openProfiles) },
+    openFolder,
+    close,
+  ];
+  useCommands('Profiles', [
+    ...[openFolder, close].map(({ label, run }) => ({ title: label, run })),
+    ...profiles.filter((other) => other !== profile).map((other) => ({ title: `Switch to ${other.id}`, run: () => showProfile(other) })),
+  ]);
+  const trigger = (
+    <Button className={styles.profileButton} aria-label={`Profile: ${profile.id}`}>
+      <PathText>{profile.id}</PathText>
+      <ChevronDown size={13} aria-hidden />
+    </Button>
+  );
+  const steps = profile.steps.map(({ key, title }) => ({ value: key ?? '', label: title }));
+  return (
+    <div className={styles.pickers}>
+      <Menu label="Profile" items={items} trigger={trigger} />
+      {steps.length > 0 && <Select label="Step" hideLabel value={step ?? ''} options={steps} onChange={(key) => showStep(key || null)} />}
+    </div>
+  );
+}
+
+function ViewTabs({ profile }: { profile: OpenProfile }): ReactNode {
+  const current = useSession((session) => session.view);
+  useCommands('Views', VIEW_NAMES.map((view, index) => ({ title: VIEWS[view].title, keys: [String(index + 1)], run: () => showView(view) })));
+  const onKeyDown = (event: KeyboardEvent, index: number): void => {
+    if (event.key !== 'ArrowLeft' && event.key !== 'ArrowRight') return;
+    const next = (index + (event.key === 'ArrowRight' ? 1 : VIEW_NAMES.length - 1)) % VIEW_NAMES.length;
+    showView(VIEW_NAMES[next]);
+    (event.currentTarget.parentElement!.children[next] as HTMLElement).focus();
+  };
+  return (
+    <div className={styles.tabs} role="tablist" aria-label="Views">
+      {VIEW_NAMES.map((view, index) => (
+        <button
+          key={view} type="button" role="tab" aria-selected={view === current} aria-controls="view" tabIndex={view === current ? 0 : -1}
+          className={clsx(VIEWS[view].suits(profile) && styles.suited)} onClick={() => showView(view)} onKeyDown={(event) => onKeyDown(event, index)}
+          onPointerEnter={() => void VIEWS[view].preload().catch(() => {})}
+        >
+          {VIEWS[view].title}
+        </button>
+      ))}
+    </div>
+  );
+}

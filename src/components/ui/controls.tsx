@@ -1,0 +1,77 @@
+import clsx from 'clsx';
+import { ChevronDown } from 'lucide-react';
+import { useId, type ComponentProps, type ReactNode } from 'react';
+import styles from './controls.module.css';
+
+export interface Option<Value extends string> {
+  value: Value;
+  label: string;
+  disabled?: boolean;
+}
+
+interface ChoiceProps<Value extends string> {
+  label: string;
+  value: Value;
+  options: readonly Option<Value>[];
+  onChange: (value: Value) => void;
+  /** The label is then for screen readers only. */
+  hideLabel?: boolean;
+}
+
+export function Select<Value extends string>({ label, value, options, onChange, hideLabel }: ChoiceProps<Value>): ReactNode {
+  const id = useId();
+  return (
+    <span className={styles.field}>
+      <label htmlFor={id} className={hideLabel ? 'visually-hidden' : undefined}>{label}</label>
+      <span className={styles.select}>
+        <select id={id} value={value} onChange={(event) => onChange(event.target.value as Value)}>
+          {options.map((option) => (
+            <option key={option.value} value={option.value} disabled={option.disabled}>{option.label}</option>
+          ))}
+        </select>
+        <ChevronDown size={13} aria-hidden />
+      </span>
+    </span>
+  );
+}
+
+/** A few choices, all in sight. Each has the role `radio`. */
+export function Segmented<Value extends string>({ label, value, options, onChange, hideLabel }: ChoiceProps<Value>): ReactNode {
+  const name = useId();
+  return (
+    <span className={styles.field} role="radiogroup" aria-label={label}>
+      {!hideLabel && <span aria-hidden>{label}</span>}
+      <span className={styles.segments}>
+        {options.map((option) => (
+          <label key={option.value}>
+            <input type="radio" name={name} checked={option.value === value} disabled={option.disabled} onChange={() => onChange(option.value)} />
+            {option.label}
+          </label>
+        ))}
+      </span>
+    </span>
+  );
+}
+
+export function Checkbox({ label, checked, onChange }: { label: string; checked: boolean; onChange: (checked: boolean) => void }): ReactNode {
+  return (
+    <label className={styles.field}>
+      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
+      {label}
+    </label>
+  );
+}
+
+export function TextField({ label, className, ...rest }: ComponentProps<'input'> & { label: string }): ReactNode {
+  return <input aria-label={label} placeholder={label} spellCheck={false} className={clsx(styles.input, className)} {...rest} />;
+}
+
+/** The bar at the top of every view. It wraps when it runs out of room. */
+export function Toolbar({ children }: { children: ReactNode }): ReactNode {
+  return <div className={styles.toolbar}>{children}</div>;
+}
+
+/** Pushes what follows it to the far end of a toolbar. */
+export function Spacer(): ReactNode {
+  return <span className={styles.spacer} />;
+}

@@ -1,0 +1,3 @@
+export function loadBuiltInOps(): Promise<Uint8Array> {
+  return Promise.resolve(new Uint8Array(0));
+}

@@ -1,0 +1,102 @@
+import { openFiles, type OpenFailure, type OpenOptions } from '../formats/open.ts';
+import { InputError } from '../model/errors.ts';
+import type { Profile, Run } from '../model/profile.ts';
+import type { InputFile } from '../model/source.ts';
+import type { EngineHost, QueryContext, Target } from './context.ts';
+import { queries, type QueryName, type QueryParams, type QueryResult } from './queries/index.ts';
+import { listSteps, loadRun, type StepChoice } from './steps.ts';
+
+export interface ProfileInfo {
+  /** Its name, made unique among the open profiles. */
+  id: string;
+  type: string;
+  /** Which of the files given to `open` it was read from. */
+  fileIndexes: number[];
+  /** Empty when there is nothing to choose. */
+  steps: StepChoice[];
+  defaultStep: string | null;
+  /** What its default step holds. */
+  has: { trace: boolean; graph: boolean; pipeline: boolean; registry: boolean };
+}
+
+export interface OpenResult {
+  profiles: ProfileInfo[];
+  failures: OpenFailure[];
+}
+
+/** The open profiles, and the questions asked of them. The page, the command line and the library all use this. */
+export class Engine implements QueryContext {
+  readonly host: EngineHost;
+  private readonly opened = new Map<string, { profile: Profile; runs: Map<string | null, Promise<Run>> }>();
+
+  constructor(host: EngineHost) {
+    this.host = host;
+  }
+
+  /** `options.id` reopens a profile under the id that it had. */
+  async open(files: InputFile[], options: OpenOptions & { id?: string } = {}): Promise<OpenResult> {
+    const { profiles, failures } = await openFiles(files, options);
+    const result: OpenResult = { profiles: [], failures };
+    for (const profile of profiles) {
+      const id = this.freeId(options.id ?? profile.name);
+      this.opened.set(id, { profile, runs: new Map() });
+      try {
+        result.profiles.push(await this.describe(id, profile, files));
+      } catch (error) {
+        this.close(id);
+        if (!(error instanceof InputError)) {
+          for (const info of result.profiles) this.close(info.id);
+          throw error;
+        }
+        failures.push({ fileName: profile.name, message: error.message });
+      }
+    }
+    return result;
+  }
+
+  close(profileId: string): void {
+    this.opened.delete(profileId);
+  }
+
+  profileIds(): string[] {
+    return [...this.opened.keys()];
+  }
+
+  async run({ profileId, step }: Target): Promise<Run> {
+    const entry = this.opened.get(profileId);
+    if (!entry) throw new InputError(`${profileId} is not open.`);
+    const key = step === entry.profile.defaultRecording ? null : step;
+    const run = entry.runs.get(key) ?? loadRun(entry.profile, key);
+    entry.runs.set(key, run);
+    return run;
+  }
+
+  async ask<Name extends QueryName>(name: Name, target: Target, params: QueryParams<Name>): Promise<QueryResult<Name>> {
+    const query = queries[name] as (run: Run, params: unknown, context: QueryContext) => unknown;
+    return (await query(await this.run(target), params, this)) as QueryResult<Name>;
+  }
+
+  private async describe(id: string, profile: Profile, files: InputFile[]): Promise<ProfileInfo> {
+    const run = await this.run({ profileId: id, step: null });
+    const sources = new Set(profile.files.map((file) => file.source));
+    return {
+      id,
+      type: profile.type,
+      fileIndexes: files.flatMap((file, index) => (sources.has(file.source) ? index : [])),
+      steps: await listSteps(profile),
+      defaultStep: profile.recordings.length > 1 ? profile.defaultRecording : null,
+      has: {
+        trace: run.trace !== null,
+        graph: run.graphs.length > 0,
+        pipeline: run.pipeline !== null,
+        registry: run.opList !== null || run.apiDefs !== null,
+      },
+    };
+  }
+
+  private freeId(name: string): string {
+    let id = name;
+    for (let copy = 2; this.opened.has(id); copy++) id = `${name} (${copy})`;
+    return id;
+  }
+}

@@ -1,0 +1,48 @@
+import type { Target } from '../engine/context.ts';
+import { useFocus } from './focus.ts';
+import { restoreSnapshot, takeSnapshot, type Snapshot } from './linked-state.ts';
+import { currentProfile, useSession, type OpenProfile, type ViewName } from './session.ts';
+
+// Every view's state takes part in snapshots, whether or not the view has been loaded.
+import.meta.glob(['./views/*.ts', '!**/*.test.ts'], { eager: true });
+
+/** Where the user left each profile that is open but not shown. */
+const parked = new WeakMap<OpenProfile, { target: Target; view: ViewName | null; snapshot: Snapshot }>();
+
+export function showView(view: ViewName): void {
+  useSession.setState({ view, failed: false });
+}
+
+export function showStep(step: string | null): void {
+  const { target } = useSession.getState();
+  if (!target) return;
+  const { selection } = useFocus.getState();
+  // Times belong to the old step; the node stays selected.
+  useFocus.setState({ viewport: null, range: null, selection: selection && { node: selection.node, graph: selection.graph } });
+  useSession.setState({ target: { ...target, step }, failed: false });
+}
+
+/** Shows a profile as the user left it, or else on the view that suits it. */
+export function showProfile(profile: OpenProfile): void {
+  const session = useSession.getState();
+  const leaving = currentProfile(session);
+  if (leaving === profile) return;
+  if (leaving && session.target) parked.set(leaving, { target: session.target, view: session.view, snapshot: takeSnapshot() });
+  const left = parked.get(profile);
+  // A view chosen before any file was open still holds, and so does a comparison waiting for its second file.
+  const held = !session.target || session.view === 'compare' ? session.view : null;
+  if (session.target) restoreSnapshot(left?.snapshot ?? {});
+  useSession.setState({
+    target: left?.target ?? { profileId: profile.id, step: profile.defaultStep },
+    view: held ?? left?.view ?? suitedView(profile),
+    paintedKey: null,
+    failed: false,
+  });
+}
+
+export function suitedView({ has }: OpenProfile): ViewName {
+  if (has.trace) return 'timeline';
+  if (has.graph) return 'graph';
+  if (has.pipeline) return 'pipeline';
+  return has.registry ? 'registry' : 'raw';
+}

@@ -1,0 +1,90 @@
+import type { OpenFailure } from '../formats/open.ts';
+import { messageOf } from '../model/errors.ts';
+import { plural } from '../model/units.ts';
+import { engineClient, restartEngine } from './engine.ts';
+import { restoreSnapshot } from './linked-state.ts';
+import { withProgress, type Job } from './loading.ts';
+import { showProfile } from './navigation.ts';
+import { dismiss, notify } from './notices.ts';
+import { useSession, type OpenProfile, type ProfileFile } from './session.ts';
+
+export interface OpenChoices {
+  type?: string;
+  id?: string;
+  /** Keep showing the current profile: the new one is wanted beside it, as a baseline or an op registry. */
+  inBackground?: boolean;
+}
+
+/** Opens files and shows the first profile among them. Failures become notices, and what was open stays open. */
+export function openProfiles(files: ProfileFile[], choices: OpenChoices = {}): Promise<OpenProfile[]> {
+  if (files.length === 0) return Promise.resolve([]);
+  return startOpening(files.length === 1 ? files[0].name : plural(files.length, 'file'), (job) => readProfiles(files, choices, job));
+}
+
+/** Runs one attempt to open something, and marks the page as failed if it yields nothing. */
+export function startOpening(title: string, work: (job: Job) => Promise<OpenProfile[]>): Promise<OpenProfile[]> {
+  // Questions still open, such as which type a file is, outlive the next attempt; plain errors do not.
+  useSession.setState(({ notices }) => ({ failed: false, notices: notices.filter(({ actions }) => actions) }));
+  return withProgress(title, async (job) => {
+    const profiles = await work(job).catch((error) => {
+      if (!job.signal.aborted) notify({ kind: 'error', title: `Could not open ${title}`, message: messageOf(error) });
+      return [];
+    });
+    if (profiles.length === 0 && !job.signal.aborted) useSession.setState({ failed: true });
+    return profiles;
+  });
+}
+
+export async function readProfiles(files: ProfileFile[], choices: OpenChoices, { ticket, signal }: Job): Promise<OpenProfile[]> {
+  const { type, id, inBackground } = choices;
+  const client = await engineClient();
+  signal.throwIfAborted();
+  signal.addEventListener('abort', () => {
+    if (!restartIfIdle()) void client.call((remote) => remote.cancel(ticket));
+  });
+  const { profiles: infos, failures } = await client.call((remote) => remote.open({ ticket, files, type, id }));
+  if (signal.aborted) {
+    for (const info of infos) void client.call((remote) => remote.close(info.id));
+    return [];
+  }
+  for (const failure of failures) reportFailure(failure, files, choices);
+  const opened = infos.map((info) => ({ ...info, chosenType: type, files: info.fileIndexes.map((index) => files[index]) }));
+  if (opened.length === 0) return [];
+  useSession.setState(({ profiles, revision }) => ({ profiles: [...profiles, ...opened], revision: revision + 1 }));
+  if (!inBackground || !useSession.getState().target) {
+    showProfile(opened.find(({ has }) => has.trace) ?? opened.find(({ has }) => has.graph || has.pipeline) ?? opened[0]);
+  }
+  return opened;
+}
+
+function reportFailure({ fileName, message, candidates }: OpenFailure, files: ProfileFile[], choices: OpenChoices): void {
+  const actions = candidates?.map((type) => ({
+    label: `Open as ${type.split('.').at(-1)}`,
+    run: (): void => {
+      dismiss(noticeId);
+      void openProfiles(files.filter(({ name }) => name === fileName), { ...choices, type });
+    },
+  }));
+  const noticeId = notify({ kind: 'error', title: candidates ? `What is ${fileName}?` : `Could not open ${fileName}`, message, actions });
+}
+
+export function closeProfile(profileId: string): void {
+  const { profiles, target, revision } = useSession.getState();
+  const remaining = profiles.filter(({ id }) => id !== profileId);
+  if (remaining.length === 0) {
+    useSession.setState({ profiles: [], target: null, view: null, paintedKey: null, revision: revision + 1 });
+    restoreSnapshot({});
+  } else {
+    if (target?.profileId === profileId) showProfile(remaining[remaining.length - 1]);
+    useSession.setState({ profiles: remaining, revision: revision + 1 });
+  }
+  if (!restartIfIdle()) void engineClient().then((client) => client.call((remote) => remote.close(profileId)));
+}
+
+/** With nothing open or opening, a fresh worker is the quickest way to stop work and free memory. */
+function restartIfIdle(): boolean {
+  const { profiles, loading } = useSession.getState();
+  const idle = profiles.length === 0 && loading.length === 0;
+  if (idle) restartEngine();
+  return idle;
+}

@@ -1,0 +1,60 @@
+import type { EngineHost, Target } from '../engine/context.ts';
+import { Engine, type OpenResult } from '../engine/engine.ts';
+import type { QueryName } from '../engine/queries/index.ts';
+import { CancelledError } from '../model/errors.ts';
+import { blobSource } from '../model/source.ts';
+
+/** A file as the page holds it. Posting a Blob copies no bytes. */
+export interface NamedBlob {
+  name: string;
+  blob: Blob;
+}
+
+export interface OpenRequest {
+  ticket: number;
+  files: NamedBlob[];
+  type?: string;
+  id?: string;
+}
+
+/** What the worker asks of the page. */
+export interface PageCallbacks extends EngineHost {
+  onProgress(ticket: number, activity: string, fraction: number): void;
+}
+
+const PROGRESS_INTERVAL_MS = 80;
+
+/** The engine as the page sees it across the worker boundary. */
+export class EngineService {
+  private page!: PageCallbacks;
+  private readonly engine = new Engine({ loadBuiltInOps: () => this.page.loadBuiltInOps() });
+  private readonly cancelled = new Set<number>();
+
+  connect(page: PageCallbacks): void {
+    this.page = page;
+  }
+
+  open({ ticket, files, type, id }: OpenRequest): Promise<OpenResult> {
+    let reportedAtMs = performance.now();
+    const onProgress = (activity: string, fraction: number): void => {
+      if (this.cancelled.has(ticket)) throw new CancelledError();
+      if (performance.now() - reportedAtMs < PROGRESS_INTERVAL_MS) return;
+      reportedAtMs = performance.now();
+      this.page.onProgress(ticket, activity, fraction);
+    };
+    const inputs = files.map(({ name, blob }) => ({ name, source: blobSource(blob) }));
+    return this.engine.open(inputs, { type, id, onProgress });
+  }
+
+  cancel(ticket: number): void {
+    this.cancelled.add(ticket);
+  }
+
+  close(profileId: string): void {
+    this.engine.close(profileId);
+  }
+
+  ask(name: QueryName, target: Target, params: unknown): Promise<unknown> {
+    return this.engine.ask(name, target, params as never);
+  }
+}

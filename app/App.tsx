@@ -16,11 +16,16 @@ export function App(): ReactNode {
   const theme = useTheme();
   useLayoutEffect(() => applyTheme(theme), [theme]);
   // Fetched once the start page is up, so that a dropped file waits for no code.
-  useEffect(() => void Promise.allSettled([workspace.preload(), VIEWS[useSession.getState().view ?? 'timeline'].preload()]), []);
+  useEffect(
+    () => void Promise.allSettled([workspace.preload(), VIEWS[useSession.getState().view ?? 'timeline'].preload()]),
+    [],
+  );
   return (
     <>
       <FileIntake />
-      <Boundary key={String(isOpen)} what="The page">{isOpen ? <workspace.Component /> : <StartPage />}</Boundary>
+      <Boundary key={String(isOpen)} what="The page">
+        {isOpen ? <workspace.Component /> : <StartPage />}
+      </Boundary>
       <Notices />
     </>
   );

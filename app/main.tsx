@@ -14,6 +14,8 @@ useSession.subscribe((session) => {
 window.addEventListener('keydown', runShortcut);
 // Started now, the worker is warm by the time a file is dropped.
 void engineClient();
-useSession.setState({ view: VIEW_NAMES.find((view) => view === new URLSearchParams(location.hash.slice(1)).get('view')) ?? null });
+useSession.setState({
+  view: VIEW_NAMES.find((view) => view === new URLSearchParams(location.hash.slice(1)).get('view')) ?? null,
+});
 // At once, so that the file input is there when the page has loaded.
 flushSync(() => createRoot(document.getElementById('root')!).render(<App />));

@@ -9,7 +9,8 @@ export const test = base.extend({
     page.on('pageerror', (error) => errors.push(error.message));
     page.on('console', (message) => {
       // The browser logs failed requests by itself; the tests that cause them check what the page says.
-      if (message.type() === 'error' && !/Failed to load resource|CORS policy/.test(message.text())) errors.push(message.text());
+      if (message.type() === 'error' && !/Failed to load resource|CORS policy/.test(message.text()))
+        errors.push(message.text());
     });
     await provide(page);
     expect(errors).toEqual([]);

@@ -5,6 +5,9 @@ const BIN = fileURLToPath(new URL('../lib/stepscope.js', import.meta.url));
 
 /** Runs the built command, as a user would. */
 export function stepscope(...args) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [BIN, ...args], { encoding: 'utf8', maxBuffer: 1 << 28 });
+  const { status, stdout, stderr } = spawnSync(process.execPath, [BIN, ...args], {
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
   return { status, stdout, stderr };
 }

@@ -48,13 +48,14 @@ function findExecution(trace: Trace, { node, device, lane: laneName, startNs, du
     if (laneName !== undefined && lane.sourceName !== laneName) continue;
     if (device !== undefined && deviceTitle(trace.devices[lane.device]) !== device) continue;
     let event = lane.firstEvent;
-    for (let high = lane.endEvent; event < high; ) {
+    for (let high = lane.endEvent; event < high;) {
       const middle = (event + high) >>> 1;
       if (trace.startNs[middle] < startNs) event = middle + 1;
       else high = middle;
     }
     for (; event < lane.endEvent && trace.startNs[event] === startNs; event++) {
-      if (nodeIdOf(trace, event) === nodeId && (durationNs ?? trace.durationNs[event]) === trace.durationNs[event]) return event;
+      if (nodeIdOf(trace, event) === nodeId && (durationNs ?? trace.durationNs[event]) === trace.durationNs[event])
+        return event;
     }
   }
   return -1;

@@ -16,8 +16,13 @@ function fileSource(path: string, size: number): ByteSource {
     const bytes = new Uint8Array(Math.max(0, Math.min(end, size) - start));
     const file = await open(path);
     try {
-      for (let filled = 0; filled < bytes.length; ) {
-        const { bytesRead } = await file.read(bytes, filled, Math.min(bytes.length - filled, LONGEST_READ_BYTES), start + filled);
+      for (let filled = 0; filled < bytes.length;) {
+        const { bytesRead } = await file.read(
+          bytes,
+          filled,
+          Math.min(bytes.length - filled, LONGEST_READ_BYTES),
+          start + filled,
+        );
         if (bytesRead === 0) throw new InputError('It became shorter while it was being read.');
         filled += bytesRead;
       }

@@ -9,9 +9,15 @@ import { printLines } from './output.ts';
 const BAD_INPUT_OR_USAGE = 2;
 
 // A reader that has seen enough, such as `head`, is no error.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? process.exitCode : BAD_INPUT_OR_USAGE));
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? process.exitCode : BAD_INPUT_OR_USAGE),
+);
 
-const program = new Command('stepscope').description(description).version(version).enablePositionalOptions().exitOverride();
+const program = new Command('stepscope')
+  .description(description)
+  .version(version)
+  .enablePositionalOptions()
+  .exitOverride();
 addCompareCommand(program);
 addCheckCommand(program);
 

@@ -28,7 +28,9 @@ export function printJson(value: unknown): void {
 /** Aligns cells into lines. `alignment` has an `l` or an `r` for each column. */
 export function alignedRows(rows: string[][], alignment: string): string[] {
   const safeRows = rows.map((row) => row.map(safeText));
-  const widths = Array.from(alignment, (_side, column) => safeRows.reduce((widest, row) => Math.max(widest, row[column].length), 0));
+  const widths = Array.from(alignment, (_side, column) =>
+    safeRows.reduce((widest, row) => Math.max(widest, row[column].length), 0),
+  );
   return safeRows.map((row) =>
     `  ${row.map((cell, column) => (alignment[column] === 'r' ? cell.padStart(widths[column]) : cell.padEnd(widths[column]))).join('  ')}`.trimEnd(),
   );

@@ -22,7 +22,10 @@ export async function listSteps(profile: Profile): Promise<StepChoice[]> {
 export async function loadRun(profile: Profile, step: string | null): Promise<Run> {
   const recording = findRecording(profile, step ?? profile.defaultRecording);
   const contents = await (recording ?? profile.recordings[0]).load();
-  const window = profile.recordings.length === 1 && step !== null ? contents.trace?.steps.find(({ name }) => name === step) : undefined;
+  const window =
+    profile.recordings.length === 1 && step !== null
+      ? contents.trace?.steps.find(({ name }) => name === step)
+      : undefined;
   if (!recording && !window) throw await noSuchStep(profile, step);
   return {
     ...contents,
@@ -35,7 +38,11 @@ export async function loadRun(profile: Profile, step: string | null): Promise<Ru
 function findRecording({ recordings, defaultRecording }: Profile, step: string): Recording | undefined {
   // Of several recordings with one number, such as a graph and a trace at step 0, the default or the last is meant.
   const numbered = recordings.filter((recording) => recording.step !== null && String(recording.step) === step);
-  return recordings.find(({ key }) => key === step) ?? numbered.find(({ key }) => key === defaultRecording) ?? numbered.at(-1);
+  return (
+    recordings.find(({ key }) => key === step) ??
+    numbered.find(({ key }) => key === defaultRecording) ??
+    numbered.at(-1)
+  );
 }
 
 const LISTED_STEPS = 12;
@@ -43,5 +50,7 @@ const LISTED_STEPS = 12;
 async function noSuchStep(profile: Profile, step: string | null): Promise<InputError> {
   const keys = (await listSteps(profile)).flatMap(({ key }) => key ?? []);
   const listed = keys.slice(0, LISTED_STEPS).join(', ') + (keys.length > LISTED_STEPS ? ', …' : '');
-  return new InputError(`${profile.name} has no step "${step}". ${keys.length > 0 ? `Its steps are: ${listed}.` : 'It has no steps to choose from.'}`);
+  return new InputError(
+    `${profile.name} has no step "${step}". ${keys.length > 0 ? `Its steps are: ${listed}.` : 'It has no steps to choose from.'}`,
+  );
 }

@@ -1,5 +1,16 @@
 /** Names are given colours as small integers, so that a worker can choose them without knowing the theme. */
-export const HUE_NAMES = ['blue', 'orange', 'mint', 'yellow', 'violet', 'cyan', 'pink', 'pear', 'sand', 'grey'] as const;
+export const HUE_NAMES = [
+  'blue',
+  'orange',
+  'mint',
+  'yellow',
+  'violet',
+  'cyan',
+  'pink',
+  'pear',
+  'sand',
+  'grey',
+] as const;
 export type HueName = (typeof HUE_NAMES)[number];
 
 /** A slot is `hue * SHADES + shade`. */
@@ -10,7 +21,10 @@ export const VIVID_HUES = HUE_NAMES.length - 1;
 
 /** The op types that usually dominate a step get hues of their own; a plain hash would let them collide. */
 const OP_FAMILIES: readonly (readonly [RegExp, HueName])[] = [
-  [/^_?(SOURCE|SINK|NoOp|(Host)?Const|Identity|Arg|Retval|Placeholder|Switch|Merge|Enter|Exit|NextIteration|LoopCond)$/, 'grey'],
+  [
+    /^_?(SOURCE|SINK|NoOp|(Host)?Const|Identity|Arg|Retval|Placeholder|Switch|Merge|Enter|Exit|NextIteration|LoopCond)$/,
+    'grey',
+  ],
   [/memcpy|RecvTensor|^_(Host)?(Send|Recv)|Collective|nccl|all.?(reduce|gather)|^copy/i, 'yellow'],
   [/Iterator|Dataset|Queue/, 'sand'],
   [/Conv.{0,12}BackpropFilter/, 'violet'],

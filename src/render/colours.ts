@@ -5,8 +5,16 @@ import type { Theme } from './theme.ts';
 
 /** Hues that stay apart under the common colour-vision deficiencies, light enough for dark text. */
 const HUES: Record<HueName, string> = {
-  blue: '#77aadd', orange: '#ee8866', yellow: '#e8d479', pink: '#f7a8bb', cyan: '#8fd8f7',
-  mint: '#4fbf9f', pear: '#b5c945', violet: '#b39ddb', sand: '#d2ae82', grey: '#b7bdc8',
+  blue: '#77aadd',
+  orange: '#ee8866',
+  yellow: '#e8d479',
+  pink: '#f7a8bb',
+  cyan: '#8fd8f7',
+  mint: '#4fbf9f',
+  pear: '#b5c945',
+  violet: '#b39ddb',
+  sand: '#d2ae82',
+  grey: '#b7bdc8',
 };
 const LIGHTNESS_STEPS = [0, 5, -4];
 const DARK_THEME_DIMMING = 7;
@@ -35,7 +43,14 @@ export function seriesColour(index: number, theme: Theme): string {
   return slotColour((index % VIVID_HUES) * SHADES, theme);
 }
 
-const WORK_HUES = { cpu: HUES.blue, launch: HUES.violet, kernel: HUES.mint, transfer: HUES.yellow, input: HUES.orange, idle: HUES.grey };
+const WORK_HUES = {
+  cpu: HUES.blue,
+  launch: HUES.violet,
+  kernel: HUES.mint,
+  transfer: HUES.yellow,
+  input: HUES.orange,
+  idle: HUES.grey,
+};
 
 export function workColour(work: keyof typeof WORK_HUES, theme: Theme): string {
   return shaded(WORK_HUES[work], 0, theme);

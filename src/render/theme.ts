@@ -27,15 +27,47 @@ export interface Theme {
 }
 
 export const LIGHT: Theme = {
-  scheme: 'light', background: '#ffffff', surface: '#f7f8fa', raised: '#ffffff', hover: '#eceef2', border: '#e1e4ea', borderStrong: '#b4bac6',
-  grid: '#eff1f4', text: '#1b1f27', textMuted: '#596172', accent: '#2456d6', accentSoft: '#e6edfe', onAccent: '#ffffff', critical: '#c2410c',
-  good: '#12704f', warning: '#855400', warningSoft: '#fdf4dc', danger: '#b92525', dangerSoft: '#fdeceb',
+  scheme: 'light',
+  background: '#ffffff',
+  surface: '#f7f8fa',
+  raised: '#ffffff',
+  hover: '#eceef2',
+  border: '#e1e4ea',
+  borderStrong: '#b4bac6',
+  grid: '#eff1f4',
+  text: '#1b1f27',
+  textMuted: '#596172',
+  accent: '#2456d6',
+  accentSoft: '#e6edfe',
+  onAccent: '#ffffff',
+  critical: '#c2410c',
+  good: '#12704f',
+  warning: '#855400',
+  warningSoft: '#fdf4dc',
+  danger: '#b92525',
+  dangerSoft: '#fdeceb',
 };
 
 export const DARK: Theme = {
-  scheme: 'dark', background: '#121419', surface: '#191c23', raised: '#22262f', hover: '#2a2f3a', border: '#2c313c', borderStrong: '#525a6b',
-  grid: '#1e222a', text: '#e5e8ee', textMuted: '#9fa8b9', accent: '#86abff', accentSoft: '#1e2c4d', onAccent: '#0f1320', critical: '#ff9559',
-  good: '#5fd0a2', warning: '#efc065', warningSoft: '#332a14', danger: '#ff9089', dangerSoft: '#3a1e1f',
+  scheme: 'dark',
+  background: '#121419',
+  surface: '#191c23',
+  raised: '#22262f',
+  hover: '#2a2f3a',
+  border: '#2c313c',
+  borderStrong: '#525a6b',
+  grid: '#1e222a',
+  text: '#e5e8ee',
+  textMuted: '#9fa8b9',
+  accent: '#86abff',
+  accentSoft: '#1e2c4d',
+  onAccent: '#0f1320',
+  critical: '#ff9559',
+  good: '#5fd0a2',
+  warning: '#efc065',
+  warningSoft: '#332a14',
+  danger: '#ff9089',
+  dangerSoft: '#3a1e1f',
 };
 
 const FONT_FAMILY = '"Inter Variable", system-ui, sans-serif';

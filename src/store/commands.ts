@@ -36,7 +36,13 @@ export function useCommands(section: string, commands: Command[], scope?: RefObj
   }, [section, scope]);
 }
 
-const KEY_NAMES = new Map([[' ', 'Space'], ['ArrowLeft', '←'], ['ArrowRight', '→'], ['ArrowUp', '↑'], ['ArrowDown', '↓']]);
+const KEY_NAMES = new Map([
+  [' ', 'Space'],
+  ['ArrowLeft', '←'],
+  ['ArrowRight', '→'],
+  ['ArrowUp', '↑'],
+  ['ArrowDown', '↓'],
+]);
 const TEXT_FIELDS = 'textarea, select, input:not([type=checkbox], [type=radio], [type=range], [type=file])';
 /** These keys already mean something on a focused control. */
 const CONTROL_KEYS = new Set(['Space', 'Enter', '←', '→', '↑', '↓', 'Home', 'End']);
@@ -52,7 +58,10 @@ function keyName(event: KeyboardEvent): string {
 
 /** Whether a key press belongs to a text field, menu or dialog, and so is no shortcut. */
 export function isTyping(event: KeyboardEvent): boolean {
-  return event.target instanceof Element && event.target.closest(`${TEXT_FIELDS}, dialog, [role=menu], [role=dialog]`) !== null;
+  return (
+    event.target instanceof Element &&
+    event.target.closest(`${TEXT_FIELDS}, dialog, [role=menu], [role=dialog]`) !== null
+  );
 }
 
 export function runShortcut(event: KeyboardEvent): void {

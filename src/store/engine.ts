@@ -19,7 +19,9 @@ export function engineClient(): Promise<EngineClient> {
 }
 
 async function start(): Promise<EngineClient> {
-  const client: EngineClient = new EngineClient({ loadBuiltInOps, onProgress: reportProgress }, (reason) => replaceDead(client, reason));
+  const client: EngineClient = new EngineClient({ loadBuiltInOps, onProgress: reportProgress }, (reason) =>
+    replaceDead(client, reason),
+  );
   for (const { id, files, chosenType } of useSession.getState().profiles) {
     await client.call((remote) => remote.open({ ticket: 0, files, type: chosenType, id }));
   }
@@ -31,20 +33,32 @@ function replaceDead(client: EngineClient, reason: string): void {
   diedAtMs = performance.now();
   started = null;
   client.end(new InputError('The worker that was reading it stopped. The file may be too large for this machine.'));
-  const outcome = again ? 'It stopped twice, so the open profiles were closed.' : 'A new one has taken over, and what was open stays open.';
+  const outcome = again
+    ? 'It stopped twice, so the open profiles were closed.'
+    : 'A new one has taken over, and what was open stays open.';
   notify({ kind: 'error', title: 'The background worker stopped', message: `${reason}. ${outcome}` });
-  useSession.setState(({ revision }) => ({ revision: revision + 1, ...(again && { profiles: [], target: null, view: null }) }));
+  useSession.setState(({ revision }) => ({
+    revision: revision + 1,
+    ...(again && { profiles: [], target: null, view: null }),
+  }));
 }
 
 /** Ends the worker, whatever it is doing, and returns all its memory at once. */
 export function restartEngine(): void {
   const old = started;
   started = null;
-  void old?.then((client) => client.end(new CancelledError()), () => {});
+  void old?.then(
+    (client) => client.end(new CancelledError()),
+    () => {},
+  );
   void engineClient().catch(() => {});
 }
 
-export async function ask<Name extends QueryName>(name: Name, target: Target, params: QueryParams<Name>): Promise<QueryResult<Name>> {
+export async function ask<Name extends QueryName>(
+  name: Name,
+  target: Target,
+  params: QueryParams<Name>,
+): Promise<QueryResult<Name>> {
   const client = await engineClient();
   return (await client.call((remote) => remote.ask(name, target, params))) as QueryResult<Name>;
 }

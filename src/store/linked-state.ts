@@ -43,7 +43,9 @@ export function restoreSnapshot(snapshot: Snapshot): string[] {
     }
     // Unchanged values keep their identity, so that nothing that watches them runs again.
     const current = store.getState();
-    store.setState(Object.fromEntries(Object.entries(next).filter(([field, value]) => !sameJson(value, current[field]))));
+    store.setState(
+      Object.fromEntries(Object.entries(next).filter(([field, value]) => !sameJson(value, current[field]))),
+    );
   }
   return refused;
 }

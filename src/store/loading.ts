@@ -13,7 +13,9 @@ export async function withProgress<Result>(title: string, work: (job: Job) => Pr
   const ticket = nextTicket++;
   const controller = new AbortController();
   controllers.set(ticket, controller);
-  useSession.setState(({ loading }) => ({ loading: [...loading, { ticket, title, activity: 'Opening', fraction: null }] }));
+  useSession.setState(({ loading }) => ({
+    loading: [...loading, { ticket, title, activity: 'Opening', fraction: null }],
+  }));
   try {
     return await work({ ticket, signal: controller.signal });
   } finally {
@@ -22,7 +24,9 @@ export async function withProgress<Result>(title: string, work: (job: Job) => Pr
 }
 
 export function reportProgress(ticket: number, activity: string, fraction: number | null): void {
-  useSession.setState(({ loading }) => ({ loading: loading.map((job) => (job.ticket === ticket ? { ...job, activity, fraction } : job)) }));
+  useSession.setState(({ loading }) => ({
+    loading: loading.map((job) => (job.ticket === ticket ? { ...job, activity, fraction } : job)),
+  }));
 }
 
 export function cancelLoading(ticket: number): void {

@@ -18,7 +18,11 @@ export function showStep(step: string | null): void {
   if (!target) return;
   const { selection } = useFocus.getState();
   // Times belong to the old step; the node stays selected.
-  useFocus.setState({ viewport: null, range: null, selection: selection && { node: selection.node, graph: selection.graph } });
+  useFocus.setState({
+    viewport: null,
+    range: null,
+    selection: selection && { node: selection.node, graph: selection.graph },
+  });
   useSession.setState({ target: { ...target, step }, failed: false });
 }
 
@@ -27,7 +31,8 @@ export function showProfile(profile: OpenProfile): void {
   const session = useSession.getState();
   const leaving = currentProfile(session);
   if (leaving === profile) return;
-  if (leaving && session.target) parked.set(leaving, { target: session.target, view: session.view, snapshot: takeSnapshot() });
+  if (leaving && session.target)
+    parked.set(leaving, { target: session.target, view: session.view, snapshot: takeSnapshot() });
   const left = parked.get(profile);
   // A view chosen before any file was open still holds, and so does a comparison waiting for its second file.
   const held = !session.target || session.view === 'compare' ? session.view : null;

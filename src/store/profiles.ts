@@ -18,7 +18,9 @@ export interface OpenChoices {
 /** Opens files and shows the first profile among them. Failures become notices, and what was open stays open. */
 export function openProfiles(files: ProfileFile[], choices: OpenChoices = {}): Promise<OpenProfile[]> {
   if (files.length === 0) return Promise.resolve([]);
-  return startOpening(files.length === 1 ? files[0].name : plural(files.length, 'file'), (job) => readProfiles(files, choices, job));
+  return startOpening(files.length === 1 ? files[0].name : plural(files.length, 'file'), (job) =>
+    readProfiles(files, choices, job),
+  );
 }
 
 /** Runs one attempt to open something, and marks the page as failed if it yields nothing. */
@@ -35,7 +37,11 @@ export function startOpening(title: string, work: (job: Job) => Promise<OpenProf
   });
 }
 
-export async function readProfiles(files: ProfileFile[], choices: OpenChoices, { ticket, signal }: Job): Promise<OpenProfile[]> {
+export async function readProfiles(
+  files: ProfileFile[],
+  choices: OpenChoices,
+  { ticket, signal }: Job,
+): Promise<OpenProfile[]> {
   const { type, id, inBackground } = choices;
   const client = await engineClient();
   signal.throwIfAborted();
@@ -48,24 +54,42 @@ export async function readProfiles(files: ProfileFile[], choices: OpenChoices, {
     return [];
   }
   for (const failure of failures) reportFailure(failure, files, choices);
-  const opened = infos.map((info) => ({ ...info, chosenType: type, files: info.fileIndexes.map((index) => files[index]) }));
+  const opened = infos.map((info) => ({
+    ...info,
+    chosenType: type,
+    files: info.fileIndexes.map((index) => files[index]),
+  }));
   if (opened.length === 0) return [];
   useSession.setState(({ profiles, revision }) => ({ profiles: [...profiles, ...opened], revision: revision + 1 }));
   if (!inBackground || !useSession.getState().target) {
-    showProfile(opened.find(({ has }) => has.trace) ?? opened.find(({ has }) => has.graph || has.pipeline) ?? opened[0]);
+    showProfile(
+      opened.find(({ has }) => has.trace) ?? opened.find(({ has }) => has.graph || has.pipeline) ?? opened[0],
+    );
   }
   return opened;
 }
 
-function reportFailure({ fileName, message, candidates }: OpenFailure, files: ProfileFile[], choices: OpenChoices): void {
+function reportFailure(
+  { fileName, message, candidates }: OpenFailure,
+  files: ProfileFile[],
+  choices: OpenChoices,
+): void {
   const actions = candidates?.map((type) => ({
     label: `Open as ${type.split('.').at(-1)}`,
     run: (): void => {
       dismiss(noticeId);
-      void openProfiles(files.filter(({ name }) => name === fileName), { ...choices, type });
+      void openProfiles(
+        files.filter(({ name }) => name === fileName),
+        { ...choices, type },
+      );
     },
   }));
-  const noticeId = notify({ kind: 'error', title: candidates ? `What is ${fileName}?` : `Could not open ${fileName}`, message, actions });
+  const noticeId = notify({
+    kind: 'error',
+    title: candidates ? `What is ${fileName}?` : `Could not open ${fileName}`,
+    message,
+    actions,
+  });
 }
 
 export function closeProfile(profileId: string): void {

@@ -22,7 +22,11 @@ export function useSearchCursor({ count, position, step }: SearchCursor, enabled
   const steps = step !== undefined;
   useEffect(() => {
     if (!enabled) return undefined;
-    useSearchStatus.setState({ count, position, step: steps ? (direction) => latestStep.current?.(direction) : undefined });
+    useSearchStatus.setState({
+      count,
+      position,
+      step: steps ? (direction) => latestStep.current?.(direction) : undefined,
+    });
     return () => useSearchStatus.setState(NO_CURSOR, true);
   }, [count, position, steps, enabled]);
 }

@@ -20,7 +20,11 @@ const NO_TARGET: Target = { profileId: '', step: null };
  * Asks the engine, and again whenever the params change; `undefined` params ask nothing. One question is in flight
  * at a time, so typing or dragging never builds a queue. A failure is thrown to the nearest error boundary.
  */
-export function useQuery<Name extends QueryName>(name: Name, params: QueryParams<Name> | undefined, otherTarget?: Target): Answer<QueryResult<Name>> {
+export function useQuery<Name extends QueryName>(
+  name: Name,
+  params: QueryParams<Name> | undefined,
+  otherTarget?: Target,
+): Answer<QueryResult<Name>> {
   const current = useTarget();
   const revision = useSession((session) => session.revision);
   const subject = JSON.stringify([name, otherTarget ?? current]);

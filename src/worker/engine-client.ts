@@ -19,7 +19,9 @@ export class EngineClient {
   call<Result>(send: (remote: Remote<EngineService>) => Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.waiting.add(reject);
-      void send(this.remote).then(resolve, reject).finally(() => this.waiting.delete(reject));
+      void send(this.remote)
+        .then(resolve, reject)
+        .finally(() => this.waiting.delete(reject));
     });
   }
 

@@ -14,7 +14,10 @@ export function FileIntake(): ReactNode {
 
   useEffect(() => {
     const listening = new AbortController();
-    const on = (type: 'dragover' | 'dragleave' | 'drop', handle: (event: DragEvent, transfer: DataTransfer) => void): void => {
+    const on = (
+      type: 'dragover' | 'dragleave' | 'drop',
+      handle: (event: DragEvent, transfer: DataTransfer) => void,
+    ): void => {
       const listener = (event: DragEvent): void => {
         if (!event.dataTransfer?.types.includes('Files')) return;
         event.preventDefault();
@@ -38,7 +41,15 @@ export function FileIntake(): ReactNode {
   };
   return (
     <>
-      <input ref={input} type="file" multiple aria-label="Open files" className="visually-hidden" tabIndex={-1} onChange={onChange} />
+      <input
+        ref={input}
+        type="file"
+        multiple
+        aria-label="Open files"
+        className="visually-hidden"
+        tabIndex={-1}
+        onChange={onChange}
+      />
       {dragging && <div className={styles.dropTarget}>Drop to open. Nothing is uploaded.</div>}
     </>
   );

@@ -26,7 +26,10 @@ export function Header(): ReactNode {
   const inspectorShown = usePanels((panels) => panels.inspector);
   const themeChoice = useAppearance((appearance) => appearance.choice);
   const themes = (Object.keys(THEME_TITLES) as ThemeChoice[]).map((choice, index) => ({
-    label: THEME_TITLES[choice], checked: choice === themeChoice, startsGroup: index === 0, run: () => useAppearance.setState({ choice }),
+    label: THEME_TITLES[choice],
+    checked: choice === themeChoice,
+    startsGroup: index === 0,
+    run: () => useAppearance.setState({ choice }),
   }));
   useCommands('Everywhere', [
     { title: 'Clear the selection, range and search', keys: ['Escape'], run: clearFocus },
@@ -40,23 +43,30 @@ export function Header(): ReactNode {
     { label: 'Keyboard shortcuts', run: () => showDialog('help') },
     ...themes,
   ];
-  return profile && (
-    <header className={styles.header}>
-      <h1 className={styles.brand}><Logo sizeCssPx={20} /><span>Stepscope</span></h1>
-      <ProfilePicker profile={profile} />
-      <ViewTabs profile={profile} />
-      <SearchBox />
-      <div className={styles.headerActions}>
-        <IconButton icon={PanelRight} label="Inspector" pressed={inspectorShown} onClick={toggleInspector} />
-        <Menu label="More" items={more} trigger={<IconButton icon={Ellipsis} label="More" />} />
-      </div>
-    </header>
+  return (
+    profile && (
+      <header className={styles.header}>
+        <h1 className={styles.brand}>
+          <Logo sizeCssPx={20} />
+          <span>Stepscope</span>
+        </h1>
+        <ProfilePicker profile={profile} />
+        <ViewTabs profile={profile} />
+        <SearchBox />
+        <div className={styles.headerActions}>
+          <IconButton icon={PanelRight} label="Inspector" pressed={inspectorShown} onClick={toggleInspector} />
+          <Menu label="More" items={more} trigger={<IconButton icon={Ellipsis} label="More" />} />
+        </div>
+      </header>
+    )
   );
 }
 
 /** One thing a press, the most specific first. */
 function clearFocus(): void {
-  useFocus.setState(({ selection, range }) => (selection ? { selection: null } : range ? { range: null } : { search: '' }));
+  useFocus.setState(({ selection, range }) =>
+    selection ? { selection: null } : range ? { range: null } : { search: '' },
+  );
 }
 
 function ProfilePicker({ profile }: { profile: OpenProfile }): ReactNode {
@@ -72,7 +82,9 @@ function ProfilePicker({ profile }: { profile: OpenProfile }): ReactNode {
   ];
   useCommands('Profiles', [
     ...[openFolder, close].map(({ label, run }) => ({ title: label, run })),
-    ...profiles.filter((other) => other !== profile).map((other) => ({ title: `Switch to ${other.id}`, run: () => showProfile(other) })),
+    ...profiles
+      .filter((other) => other !== profile)
+      .map((other) => ({ title: `Switch to ${other.id}`, run: () => showProfile(other) })),
   ]);
   const trigger = (
     <Button className={styles.profileButton} aria-label={`Profile: ${profile.id}`}>
@@ -84,14 +96,23 @@ function ProfilePicker({ profile }: { profile: OpenProfile }): ReactNode {
   return (
     <div className={styles.pickers}>
       <Menu label="Profile" items={items} trigger={trigger} />
-      {steps.length > 0 && <Select label="Step" hideLabel value={step ?? ''} options={steps} onChange={(key) => showStep(key || null)} />}
+      {steps.length > 0 && (
+        <Select label="Step" hideLabel value={step ?? ''} options={steps} onChange={(key) => showStep(key || null)} />
+      )}
     </div>
   );
 }
 
 function ViewTabs({ profile }: { profile: OpenProfile }): ReactNode {
   const current = useSession((session) => session.view);
-  useCommands('Views', VIEW_NAMES.map((view, index) => ({ title: VIEWS[view].title, keys: [String(index + 1)], run: () => showView(view) })));
+  useCommands(
+    'Views',
+    VIEW_NAMES.map((view, index) => ({
+      title: VIEWS[view].title,
+      keys: [String(index + 1)],
+      run: () => showView(view),
+    })),
+  );
   const onKeyDown = (event: KeyboardEvent, index: number): void => {
     if (event.key !== 'ArrowLeft' && event.key !== 'ArrowRight') return;
     const next = (index + (event.key === 'ArrowRight' ? 1 : VIEW_NAMES.length - 1)) % VIEW_NAMES.length;
@@ -102,8 +123,15 @@ function ViewTabs({ profile }: { profile: OpenProfile }): ReactNode {
     <div className={styles.tabs} role="tablist" aria-label="Views">
       {VIEW_NAMES.map((view, index) => (
         <button
-          key={view} type="button" role="tab" aria-selected={view === current} aria-controls="view" tabIndex={view === current ? 0 : -1}
-          className={clsx(VIEWS[view].suits(profile) && styles.suited)} onClick={() => showView(view)} onKeyDown={(event) => onKeyDown(event, index)}
+          key={view}
+          type="button"
+          role="tab"
+          aria-selected={view === current}
+          aria-controls="view"
+          tabIndex={view === current ? 0 : -1}
+          className={clsx(VIEWS[view].suits(profile) && styles.suited)}
+          onClick={() => showView(view)}
+          onKeyDown={(event) => onKeyDown(event, index)}
           onPointerEnter={() => void VIEWS[view].preload().catch(() => {})}
         >
           {VIEWS[view].title}

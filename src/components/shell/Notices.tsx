@@ -17,7 +17,10 @@ export function Notices(): ReactNode {
         <div key={ticket} className={clsx(styles.card, styles.loading)} role="status">
           <div>
             <strong>{title}</strong>
-            <p>{activity}{fraction !== null && ` · ${Math.floor(fraction * 100)}%`}</p>
+            <p>
+              {activity}
+              {fraction !== null && ` · ${Math.floor(fraction * 100)}%`}
+            </p>
             <progress aria-label={`Opening ${title}`} value={fraction ?? 0} />
           </div>
           <Button onClick={() => cancelLoading(ticket)}>Cancel</Button>
@@ -29,7 +32,15 @@ export function Notices(): ReactNode {
           <div>
             <strong>{title}</strong>
             <p>{message}</p>
-            {actions && <div className={styles.actions}>{actions.map(({ label, run }) => <Button key={label} onClick={run}>{label}</Button>)}</div>}
+            {actions && (
+              <div className={styles.actions}>
+                {actions.map(({ label, run }) => (
+                  <Button key={label} onClick={run}>
+                    {label}
+                  </Button>
+                ))}
+              </div>
+            )}
           </div>
           <IconButton icon={X} label="Dismiss" onClick={() => dismiss(id)} />
         </div>

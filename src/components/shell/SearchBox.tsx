@@ -24,10 +24,22 @@ export function SearchBox(): ReactNode {
     <div className={styles.search} role="search">
       <Search size={14} aria-hidden />
       <input
-        ref={input} type="search" aria-label="Search" placeholder="Search" title="Text, with * for anything, or /a regular expression/" spellCheck={false}
-        value={search} onChange={(event) => useFocus.setState({ search: event.target.value })} onKeyDown={onKeyDown}
+        ref={input}
+        type="search"
+        aria-label="Search"
+        placeholder="Search"
+        title="Text, with * for anything, or /a regular expression/"
+        spellCheck={false}
+        value={search}
+        onChange={(event) => useFocus.setState({ search: event.target.value })}
+        onKeyDown={onKeyDown}
       />
-      <output>{counted && (position === null ? plural(count, 'match', 'matches') : `${formatCount(position + 1)} of ${formatCount(count)}`)}</output>
+      <output>
+        {counted &&
+          (position === null
+            ? plural(count, 'match', 'matches')
+            : `${formatCount(position + 1)} of ${formatCount(count)}`)}
+      </output>
       {counted && count > 0 && step && (
         <>
           <IconButton icon={ChevronUp} label="Previous match" onClick={() => step(-1)} />

@@ -28,12 +28,20 @@ export default function Workspace(): ReactNode {
   const narrow = useSyncExternalStore(watchScreen, () => narrowScreen.matches);
   const main = (
     <main className={styles.main} id="view" role="tabpanel" aria-label={VIEWS[view].title}>
-      <Split key={key} direction="vertical" secondSize="55%" first={<ViewPane view={view} />} second={docked && <ViewPane view="graph" />} />
+      <Split
+        key={key}
+        direction="vertical"
+        secondSize="55%"
+        first={<ViewPane view={view} />}
+        second={docked && <ViewPane view="graph" />}
+      />
     </main>
   );
   const inspector = (
     <aside className={styles.inspector} aria-label="Inspector">
-      <Boundary key={JSON.stringify(target)} what="The inspector"><Inspector /></Boundary>
+      <Boundary key={JSON.stringify(target)} what="The inspector">
+        <Inspector />
+      </Boundary>
     </aside>
   );
   return (
@@ -41,8 +49,11 @@ export default function Workspace(): ReactNode {
       <div className={styles.workspace}>
         <Header />
         <Split
-          key={String(narrow)} direction={narrow ? 'vertical' : 'horizontal'} secondSize={narrow ? '42%' : innerWidth < 1280 ? '300px' : '360px'}
-          first={main} second={inspectorShown && inspector}
+          key={String(narrow)}
+          direction={narrow ? 'vertical' : 'horizontal'}
+          secondSize={narrow ? '42%' : innerWidth < 1280 ? '300px' : '360px'}
+          first={main}
+          second={inspectorShown && inspector}
         />
       </div>
     </Tooltip.Provider>
@@ -53,6 +64,8 @@ function ViewPane({ view }: { view: ViewName }): ReactNode {
   const { Component, title } = VIEWS[view];
   useEffect(() => hideHoverCard, []);
   return (
-    <Boundary what={`The ${title} view`} onFailure={markPainted}><Component /></Boundary>
+    <Boundary what={`The ${title} view`} onFailure={markPainted}>
+      <Component />
+    </Boundary>
   );
 }

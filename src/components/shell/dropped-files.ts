@@ -15,8 +15,10 @@ export async function droppedFiles(transfer: DataTransfer): Promise<ProfileFile[
       continue;
     }
     const reader = (entry as FileSystemDirectoryEntry).createReader();
-    const nextBatch = (): Promise<FileSystemEntry[]> => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    for (let batch = await nextBatch(); batch.length > 0; batch = await nextBatch()) for (const child of batch) entries.push(child);
+    const nextBatch = (): Promise<FileSystemEntry[]> =>
+      new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    for (let batch = await nextBatch(); batch.length > 0; batch = await nextBatch())
+      for (const child of batch) entries.push(child);
   }
   if (files.length === 0) throw new InputError('The folder is empty.');
   return files.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));

@@ -15,7 +15,11 @@ export function preloadable(load: () => Promise<{ default: ComponentType }>): Pr
   function Component(): ReactNode {
     const [{ Loaded, error }, setOutcome] = useState<{ Loaded?: ComponentType; error?: unknown }>({ Loaded: loaded });
     useEffect(() => {
-      if (!Loaded) preload().then(() => setOutcome({ Loaded: loaded }), (failure) => setOutcome({ error: failure }));
+      if (!Loaded)
+        preload().then(
+          () => setOutcome({ Loaded: loaded }),
+          (failure) => setOutcome({ error: failure }),
+        );
     }, [Loaded]);
     if (error) throw error;
     return Loaded ? <Loaded /> : <Spinner label="Loading" />;

@@ -13,12 +13,44 @@ function view(title: string, suits: ViewEntry['suits'], load: () => Promise<{ de
 }
 
 export const VIEWS: Record<ViewName, ViewEntry> = {
-  timeline: view('Timeline', ({ has }) => has.trace, () => import('../timeline/TimelineView.tsx')),
-  graph: view('Graph', ({ has }) => has.graph, () => import('../graph/GraphView.tsx')),
-  ops: view('Ops', ({ has }) => has.trace, () => import('../ops/OpsView.tsx')),
-  memory: view('Memory', ({ has }) => has.trace, () => import('../memory/MemoryView.tsx')),
-  pipeline: view('Pipeline', ({ has }) => has.pipeline, () => import('../pipeline/PipelineView.tsx')),
-  registry: view('Registry', ({ has }) => has.registry || has.graph, () => import('../registry/RegistryView.tsx')),
-  compare: view('Compare', ({ has }) => has.trace || has.pipeline, () => import('../compare/CompareView.tsx')),
-  raw: view('Raw', () => true, () => import('../raw/RawView.tsx')),
+  timeline: view(
+    'Timeline',
+    ({ has }) => has.trace,
+    () => import('../timeline/TimelineView.tsx'),
+  ),
+  graph: view(
+    'Graph',
+    ({ has }) => has.graph,
+    () => import('../graph/GraphView.tsx'),
+  ),
+  ops: view(
+    'Ops',
+    ({ has }) => has.trace,
+    () => import('../ops/OpsView.tsx'),
+  ),
+  memory: view(
+    'Memory',
+    ({ has }) => has.trace,
+    () => import('../memory/MemoryView.tsx'),
+  ),
+  pipeline: view(
+    'Pipeline',
+    ({ has }) => has.pipeline,
+    () => import('../pipeline/PipelineView.tsx'),
+  ),
+  registry: view(
+    'Registry',
+    ({ has }) => has.registry || has.graph,
+    () => import('../registry/RegistryView.tsx'),
+  ),
+  compare: view(
+    'Compare',
+    ({ has }) => has.trace || has.pipeline,
+    () => import('../compare/CompareView.tsx'),
+  ),
+  raw: view(
+    'Raw',
+    () => true,
+    () => import('../raw/RawView.tsx'),
+  ),
 };

@@ -24,7 +24,8 @@ export class Boundary extends Component<BoundaryProps, { failure: string | null 
   }
 
   override render(): ReactNode {
-    if (this.state.failure === null) return <Suspense fallback={<Spinner label="Loading" />}>{this.props.children}</Suspense>;
+    if (this.state.failure === null)
+      return <Suspense fallback={<Spinner label="Loading" />}>{this.props.children}</Suspense>;
     return (
       <div className={styles.failure} role="alert">
         <strong>{this.props.what} could not be shown</strong>

@@ -10,15 +10,33 @@ export interface ButtonProps extends ComponentProps<'button'> {
   pressed?: boolean;
 }
 
-export function Button({ icon: Icon, variant = 'plain', pressed, className, children, ...rest }: ButtonProps): ReactNode {
+export function Button({
+  icon: Icon,
+  variant = 'plain',
+  pressed,
+  className,
+  children,
+  ...rest
+}: ButtonProps): ReactNode {
   return (
-    <button type="button" aria-pressed={pressed} className={clsx(variant !== 'link' && styles.button, styles[variant], className)} {...rest}>
+    <button
+      type="button"
+      aria-pressed={pressed}
+      className={clsx(variant !== 'link' && styles.button, styles[variant], className)}
+      {...rest}
+    >
       {Icon && <Icon size={14} aria-hidden />}
       {children}
     </button>
   );
 }
 
-export function IconButton({ label, className, ...rest }: ButtonProps & { icon: LucideIcon; label: string }): ReactNode {
-  return <Button variant="quiet" aria-label={label} title={label} className={clsx(styles.iconOnly, className)} {...rest} />;
+export function IconButton({
+  label,
+  className,
+  ...rest
+}: ButtonProps & { icon: LucideIcon; label: string }): ReactNode {
+  return (
+    <Button variant="quiet" aria-label={label} title={label} className={clsx(styles.iconOnly, className)} {...rest} />
+  );
 }

@@ -9,7 +9,9 @@ export function CaptureHelp({ kinds }: { kinds: CaptureKind[] }): ReactNode {
   const options = kinds.map((value) => ({ value, label: CAPTURE[value].title }));
   return (
     <div className={styles.capture}>
-      {kinds.length > 1 && <Segmented label="How to capture" hideLabel value={kind} options={options} onChange={setKind} />}
+      {kinds.length > 1 && (
+        <Segmented label="How to capture" hideLabel value={kind} options={options} onChange={setKind} />
+      )}
       <CodeBlock code={CAPTURE[kind].code} />
     </div>
   );

@@ -55,7 +55,19 @@ interface DataTableProps<Row, Key extends string> {
 
 /** The table of every view. It fills its parent, and renders only the rows in sight. */
 export function DataTable<Row, Key extends string>(props: DataTableProps<Row, Key>): ReactNode {
-  const { label, columns, rows, rowCount = rows.length, rowOffset = 0, onPage, sort, onSort, isSelected, onPick, revealIndex } = props;
+  const {
+    label,
+    columns,
+    rows,
+    rowCount = rows.length,
+    rowOffset = 0,
+    onPage,
+    sort,
+    onSort,
+    isSelected,
+    onPick,
+    revealIndex,
+  } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const id = useId();
   const [activeIndex, setActiveIndex] = useState(-1);
@@ -77,7 +89,14 @@ export function DataTable<Row, Key extends string>(props: DataTableProps<Row, Ke
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.target !== event.currentTarget) return;
     const pageRows = Math.floor(event.currentTarget.clientHeight / ROW_HEIGHT_CSS_PX) - 2;
-    const moves: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: pageRows, PageUp: -pageRows, Home: -rowCount, End: rowCount };
+    const moves: Record<string, number> = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: pageRows,
+      PageUp: -pageRows,
+      Home: -rowCount,
+      End: rowCount,
+    };
     const activeRow = rows[activeIndex - rowOffset];
     if (Object.hasOwn(moves, event.key)) {
       const next = Math.min(Math.max(activeIndex + moves[event.key], 0), rowCount - 1);
@@ -88,62 +107,105 @@ export function DataTable<Row, Key extends string>(props: DataTableProps<Row, Ke
     event.preventDefault();
   };
 
-  const minWidthOf = (column: TableColumn<Row, Key>): number => column.widthCssPx ?? column.minWidthCssPx ?? FLEXIBLE_MIN_CSS_PX;
+  const minWidthOf = (column: TableColumn<Row, Key>): number =>
+    column.widthCssPx ?? column.minWidthCssPx ?? FLEXIBLE_MIN_CSS_PX;
   const grid = {
-    gridTemplateColumns: columns.map((column) => (column.widthCssPx ? `${column.widthCssPx}px` : `minmax(${minWidthOf(column)}px, 1fr)`)).join(' '),
+    gridTemplateColumns: columns
+      .map((column) => (column.widthCssPx ? `${column.widthCssPx}px` : `minmax(${minWidthOf(column)}px, 1fr)`))
+      .join(' '),
     minWidth: columns.reduce((sum, column) => sum + minWidthOf(column), 0),
   };
   return (
     <div
-      ref={scroller} className={styles.table} role="grid" tabIndex={0} aria-label={label} aria-rowcount={rowCount + 1}
-      aria-activedescendant={items.some(({ index }) => index === activeIndex) ? `${id}${activeIndex}` : undefined} onKeyDown={onKeyDown}
+      ref={scroller}
+      className={styles.table}
+      role="grid"
+      tabIndex={0}
+      aria-label={label}
+      aria-rowcount={rowCount + 1}
+      aria-activedescendant={items.some(({ index }) => index === activeIndex) ? `${id}${activeIndex}` : undefined}
+      onKeyDown={onKeyDown}
     >
       <div role="row" aria-rowindex={1} className={styles.header} style={{ ...grid, height: HEADER_HEIGHT_CSS_PX }}>
-        {columns.map((column) => <HeaderCell key={column.key} column={column} sort={sort} onSort={onSort} />)}
+        {columns.map((column) => (
+          <HeaderCell key={column.key} column={column} sort={sort} onSort={onSort} />
+        ))}
       </div>
       <div role="rowgroup" className={styles.body} style={{ height: virtualizer.getTotalSize() }}>
         {items.map(({ index, start }) => {
           const row = rows[index - rowOffset];
-          return row !== undefined && (
-            // oxlint-disable-next-line jsx-a11y/click-events-have-key-events, jsx-a11y/interactive-supports-focus -- the grid has the focus and the keys
-            <div
-              key={index} id={`${id}${index}`} role="row" aria-rowindex={index + 2} aria-selected={isSelected?.(row)}
-              className={clsx(styles.row, onPick && styles.pickable, index === activeIndex && styles.active)}
-              style={{ ...grid, height: ROW_HEIGHT_CSS_PX, top: start }}
-              onClick={() => {
-                setActiveIndex(index);
-                onPick?.(row);
-              }}
-            >
-              {columns.map((column) => (
-                <div key={column.key} role="gridcell" className={clsx(styles.cell, column.numeric && styles.numeric)}>{asCell(column.cell(row))}</div>
-              ))}
-            </div>
+          return (
+            row !== undefined && (
+              // oxlint-disable-next-line jsx-a11y/click-events-have-key-events, jsx-a11y/interactive-supports-focus -- the grid has the focus and the keys
+              <div
+                key={index}
+                id={`${id}${index}`}
+                role="row"
+                aria-rowindex={index + 2}
+                aria-selected={isSelected?.(row)}
+                className={clsx(styles.row, onPick && styles.pickable, index === activeIndex && styles.active)}
+                style={{ ...grid, height: ROW_HEIGHT_CSS_PX, top: start }}
+                onClick={() => {
+                  setActiveIndex(index);
+                  onPick?.(row);
+                }}
+              >
+                {columns.map((column) => (
+                  <div key={column.key} role="gridcell" className={clsx(styles.cell, column.numeric && styles.numeric)}>
+                    {asCell(column.cell(row))}
+                  </div>
+                ))}
+              </div>
+            )
           );
         })}
       </div>
-      {rowCount === 0 && <div role="row"><div role="gridcell" className={styles.none}>{props.emptyText ?? 'Nothing matches.'}</div></div>}
+      {rowCount === 0 && (
+        <div role="row">
+          <div role="gridcell" className={styles.none}>
+            {props.emptyText ?? 'Nothing matches.'}
+          </div>
+        </div>
+      )}
     </div>
   );
 }
 
 function asCell(content: ReactNode): ReactNode {
-  return typeof content === 'string' ? <span className={styles.text} title={content}>{content}</span> : content;
+  return typeof content === 'string' ? (
+    <span className={styles.text} title={content}>
+      {content}
+    </span>
+  ) : (
+    content
+  );
 }
 
-function HeaderCell<Row, Key extends string>({ column, sort, onSort }: Pick<DataTableProps<Row, Key>, 'sort' | 'onSort'> & { column: TableColumn<Row, Key> }): ReactNode {
+function HeaderCell<Row, Key extends string>({
+  column,
+  sort,
+  onSort,
+}: Pick<DataTableProps<Row, Key>, 'sort' | 'onSort'> & { column: TableColumn<Row, Key> }): ReactNode {
   const sorted = sort?.key === column.key ? sort : undefined;
   const Arrow = sorted?.descending ? ArrowDown : ArrowUp;
   const sortable = onSort !== undefined && !column.unsortable;
-  const resort = (): void => onSort?.({ key: column.key, descending: sorted ? !sorted.descending : column.numeric === true });
-  const title = sortable || column.definition ? (
-    <button type="button" className={clsx(sortable && styles.pickable)} onClick={sortable ? resort : undefined}>
-      {column.title}
-      {sorted && <Arrow size={12} aria-hidden />}
-    </button>
-  ) : <span>{column.title}</span>;
+  const resort = (): void =>
+    onSort?.({ key: column.key, descending: sorted ? !sorted.descending : column.numeric === true });
+  const title =
+    sortable || column.definition ? (
+      <button type="button" className={clsx(sortable && styles.pickable)} onClick={sortable ? resort : undefined}>
+        {column.title}
+        {sorted && <Arrow size={12} aria-hidden />}
+      </button>
+    ) : (
+      <span>{column.title}</span>
+    );
   return (
-    <div role="columnheader" aria-sort={sorted && (sorted.descending ? 'descending' : 'ascending')} className={clsx(styles.cell, column.numeric && styles.numeric)}>
+    <div
+      role="columnheader"
+      aria-sort={sorted && (sorted.descending ? 'descending' : 'ascending')}
+      className={clsx(styles.cell, column.numeric && styles.numeric)}
+    >
       {column.definition ? <Hint text={column.definition}>{title}</Hint> : title}
     </div>
   );

@@ -14,12 +14,15 @@ type FactList = (Fact | false | null | undefined)[];
 function FactRows({ facts, className }: { facts: FactList; className: string }): ReactNode {
   return (
     <dl className={className}>
-      {facts.map((fact, index) => fact && (
-        <div key={index}>
-          <dt>{fact.definition ? <Term definition={fact.definition}>{fact.label}</Term> : fact.label}</dt>
-          <dd>{fact.value}</dd>
-        </div>
-      ))}
+      {facts.map(
+        (fact, index) =>
+          fact && (
+            <div key={index}>
+              <dt>{fact.definition ? <Term definition={fact.definition}>{fact.label}</Term> : fact.label}</dt>
+              <dd>{fact.value}</dd>
+            </div>
+          ),
+      )}
     </dl>
   );
 }

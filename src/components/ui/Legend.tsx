@@ -23,7 +23,17 @@ export function Legend({ items }: { items: { label: string; colour?: string; mar
 
 const RAMP_STOPS = [0, 0.25, 0.5, 0.75, 1];
 
-export function RampLegend({ title, low, high, colourAt }: { title: ReactNode; low: string; high: string; colourAt: (fraction: number) => string }): ReactNode {
+export function RampLegend({
+  title,
+  low,
+  high,
+  colourAt,
+}: {
+  title: ReactNode;
+  low: string;
+  high: string;
+  colourAt: (fraction: number) => string;
+}): ReactNode {
   return (
     <span className={styles.ramp}>
       <span>{title}</span>

@@ -15,11 +15,15 @@ interface SplitProps {
 export function Split({ direction, secondSize, first, second }: SplitProps): ReactNode {
   return (
     <Group orientation={direction} className={styles.split}>
-      <Panel minSize="15%" className={styles.pane}>{first}</Panel>
+      <Panel minSize="15%" className={styles.pane}>
+        {first}
+      </Panel>
       {second && (
         <>
           <Separator className={styles.handle} aria-label="Resize" />
-          <Panel defaultSize={secondSize} minSize="80px" className={styles.pane}>{second}</Panel>
+          <Panel defaultSize={secondSize} minSize="80px" className={styles.pane}>
+            {second}
+          </Panel>
         </>
       )}
     </Group>

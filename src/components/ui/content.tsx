@@ -12,7 +12,15 @@ export function ViewFrame({ children }: { children: ReactNode }): ReactNode {
 }
 
 /** A titled block of a panel. It is a region named by its title. */
-export function Section({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }): ReactNode {
+export function Section({
+  title,
+  aside,
+  children,
+}: {
+  title: string;
+  aside?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
   return (
     <section className={styles.section} aria-label={title}>
       <header>
@@ -34,7 +42,13 @@ export function Note({ tone = 'info', children }: { tone?: 'info' | 'warning'; c
   );
 }
 
-export function Badge({ tone = 'plain', children }: { tone?: 'plain' | 'accent' | 'warning' | 'danger'; children: ReactNode }): ReactNode {
+export function Badge({
+  tone = 'plain',
+  children,
+}: {
+  tone?: 'plain' | 'accent' | 'warning' | 'danger';
+  children: ReactNode;
+}): ReactNode {
   return <span className={clsx(styles.badge, styles[tone])}>{children}</span>;
 }
 
@@ -63,7 +77,14 @@ export function PathText({ children }: { children: string }): ReactNode {
 export function CopyButton({ label, text }: { label: string; text: string }): ReactNode {
   const [copied, setCopied] = useState<string>();
   const copy = (): void => attempt('Could not copy', () => copyText(text).then(() => setCopied(text)));
-  return <IconButton icon={copied === text ? Check : Copy} label={label} onClick={copy} onBlur={() => setCopied(undefined)} />;
+  return (
+    <IconButton
+      icon={copied === text ? Check : Copy}
+      label={label}
+      onClick={copy}
+      onBlur={() => setCopied(undefined)}
+    />
+  );
 }
 
 export function CodeBlock({ code }: { code: string }): ReactNode {
@@ -76,5 +97,9 @@ export function CodeBlock({ code }: { code: string }): ReactNode {
 }
 
 export function Spinner({ label = 'Working' }: { label?: string }): ReactNode {
-  return <div className={styles.spinner} role="status">{label}…</div>;
+  return (
+    <div className={styles.spinner} role="status">
+      {label}…
+    </div>
+  );
 }

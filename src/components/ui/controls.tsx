@@ -18,15 +18,25 @@ interface ChoiceProps<Value extends string> {
   hideLabel?: boolean;
 }
 
-export function Select<Value extends string>({ label, value, options, onChange, hideLabel }: ChoiceProps<Value>): ReactNode {
+export function Select<Value extends string>({
+  label,
+  value,
+  options,
+  onChange,
+  hideLabel,
+}: ChoiceProps<Value>): ReactNode {
   const id = useId();
   return (
     <span className={styles.field}>
-      <label htmlFor={id} className={hideLabel ? 'visually-hidden' : undefined}>{label}</label>
+      <label htmlFor={id} className={hideLabel ? 'visually-hidden' : undefined}>
+        {label}
+      </label>
       <span className={styles.select}>
         <select id={id} value={value} onChange={(event) => onChange(event.target.value as Value)}>
           {options.map((option) => (
-            <option key={option.value} value={option.value} disabled={option.disabled}>{option.label}</option>
+            <option key={option.value} value={option.value} disabled={option.disabled}>
+              {option.label}
+            </option>
           ))}
         </select>
         <ChevronDown size={13} aria-hidden />
@@ -36,7 +46,13 @@ export function Select<Value extends string>({ label, value, options, onChange, 
 }
 
 /** A few choices, all in sight. Each has the role `radio`. */
-export function Segmented<Value extends string>({ label, value, options, onChange, hideLabel }: ChoiceProps<Value>): ReactNode {
+export function Segmented<Value extends string>({
+  label,
+  value,
+  options,
+  onChange,
+  hideLabel,
+}: ChoiceProps<Value>): ReactNode {
   const name = useId();
   return (
     <span className={styles.field} role="radiogroup" aria-label={label}>
@@ -44,7 +60,13 @@ export function Segmented<Value extends string>({ label, value, options, onChang
       <span className={styles.segments}>
         {options.map((option) => (
           <label key={option.value}>
-            <input type="radio" name={name} checked={option.value === value} disabled={option.disabled} onChange={() => onChange(option.value)} />
+            <input
+              type="radio"
+              name={name}
+              checked={option.value === value}
+              disabled={option.disabled}
+              onChange={() => onChange(option.value)}
+            />
             {option.label}
           </label>
         ))}
@@ -53,7 +75,15 @@ export function Segmented<Value extends string>({ label, value, options, onChang
   );
 }
 
-export function Checkbox({ label, checked, onChange }: { label: string; checked: boolean; onChange: (checked: boolean) => void }): ReactNode {
+export function Checkbox({
+  label,
+  checked,
+  onChange,
+}: {
+  label: string;
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+}): ReactNode {
   return (
     <label className={styles.field}>
       <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
@@ -63,7 +93,15 @@ export function Checkbox({ label, checked, onChange }: { label: string; checked:
 }
 
 export function TextField({ label, className, ...rest }: ComponentProps<'input'> & { label: string }): ReactNode {
-  return <input aria-label={label} placeholder={label} spellCheck={false} className={clsx(styles.input, className)} {...rest} />;
+  return (
+    <input
+      aria-label={label}
+      placeholder={label}
+      spellCheck={false}
+      className={clsx(styles.input, className)}
+      {...rest}
+    />
+  );
 }
 
 /** The bar at the top of every view. It wraps when it runs out of room. */

@@ -16,7 +16,9 @@ function element(tag: string, text: string): HTMLElement {
 
 /** The tooltip of every canvas. It is outside React, so that hovering renders nothing. */
 export function showHoverCard(pointer: { clientX: number; clientY: number }, content: HoverContent): void {
-  card ??= document.body.appendChild(Object.assign(document.createElement('div'), { className: styles.hoverCard, role: 'tooltip' }));
+  card ??= document.body.appendChild(
+    Object.assign(document.createElement('div'), { className: styles.hoverCard, role: 'tooltip' }),
+  );
   const json = JSON.stringify(content);
   if (json !== shownJson) {
     shownJson = json;

@@ -10,7 +10,9 @@ export function Hint({ text, children }: { text: ReactNode; children: ReactEleme
     <Tooltip.Root>
       <Tooltip.Trigger asChild>{children}</Tooltip.Trigger>
       <Tooltip.Portal>
-        <Tooltip.Content className={styles.hint} sideOffset={6} collisionPadding={8}>{text}</Tooltip.Content>
+        <Tooltip.Content className={styles.hint} sideOffset={6} collisionPadding={8}>
+          {text}
+        </Tooltip.Content>
       </Tooltip.Portal>
     </Tooltip.Root>
   );
@@ -20,7 +22,9 @@ export function Hint({ text, children }: { text: ReactNode; children: ReactEleme
 export function Term({ definition, children }: { definition: ReactNode; children: ReactNode }): ReactNode {
   return (
     <Hint text={definition}>
-      <button type="button" className={styles.term}>{children}</button>
+      <button type="button" className={styles.term}>
+        {children}
+      </button>
     </Hint>
   );
 }
@@ -42,7 +46,14 @@ interface TriggerProps {
 }
 
 function triggerOf({ label, icon, trigger }: TriggerProps): ReactElement {
-  return trigger ?? <Button icon={icon}>{label}<ChevronDown size={13} aria-hidden /></Button>;
+  return (
+    trigger ?? (
+      <Button icon={icon}>
+        {label}
+        <ChevronDown size={13} aria-hidden />
+      </Button>
+    )
+  );
 }
 
 export function Menu({ items, ...trigger }: TriggerProps & { items: MenuItem[] }): ReactNode {
@@ -76,7 +87,13 @@ export function Popover({ children, ...trigger }: TriggerProps & { children: Rea
     <RadixPopover.Root>
       <RadixPopover.Trigger asChild>{triggerOf(trigger)}</RadixPopover.Trigger>
       <RadixPopover.Portal>
-        <RadixPopover.Content className={styles.popover} aria-label={trigger.label} align="start" sideOffset={4} collisionPadding={8}>
+        <RadixPopover.Content
+          className={styles.popover}
+          aria-label={trigger.label}
+          align="start"
+          sideOffset={4}
+          collisionPadding={8}
+        >
           {children}
         </RadixPopover.Content>
       </RadixPopover.Portal>
@@ -85,7 +102,17 @@ export function Popover({ children, ...trigger }: TriggerProps & { children: Rea
 }
 
 /** Modal for as long as it is mounted. */
-export function Dialog({ title, bare, onClose, children }: { title: string; bare?: boolean; onClose: () => void; children: ReactNode }): ReactNode {
+export function Dialog({
+  title,
+  bare,
+  onClose,
+  children,
+}: {
+  title: string;
+  bare?: boolean;
+  onClose: () => void;
+  children: ReactNode;
+}): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   useEffect(() => {
     if (!ref.current?.open) ref.current?.showModal();

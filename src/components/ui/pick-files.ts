@@ -6,7 +6,11 @@ export function namedFiles(files: Iterable<File>): ProfileFile[] {
 
 /** Shows the system's file chooser. Resolves to nothing if the user backs out. */
 export function pickFiles({ folder = false }: { folder?: boolean } = {}): Promise<ProfileFile[]> {
-  const input = Object.assign(document.createElement('input'), { type: 'file', multiple: true, webkitdirectory: folder });
+  const input = Object.assign(document.createElement('input'), {
+    type: 'file',
+    multiple: true,
+    webkitdirectory: folder,
+  });
   return new Promise((resolve) => {
     input.addEventListener('change', () => resolve(namedFiles(input.files ?? [])));
     input.addEventListener('cancel', () => resolve([]));

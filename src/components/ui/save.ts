@@ -20,12 +20,17 @@ export async function savePng(name: string, canvases: HTMLCanvasElement[], backg
   const top = Math.min(...boxes.map((box) => box.top));
   const widthCssPx = Math.max(...boxes.map((box) => box.right)) - left;
   const heightCssPx = Math.max(...boxes.map((box) => box.bottom)) - top;
-  const picture = new OffscreenCanvas(Math.round(widthCssPx * devicePixelRatio), Math.round(heightCssPx * devicePixelRatio));
+  const picture = new OffscreenCanvas(
+    Math.round(widthCssPx * devicePixelRatio),
+    Math.round(heightCssPx * devicePixelRatio),
+  );
   const context = picture.getContext('2d')!;
   context.fillStyle = background;
   context.fillRect(0, 0, picture.width, picture.height);
   context.scale(devicePixelRatio, devicePixelRatio);
-  boxes.forEach((box, index) => context.drawImage(canvases[index], box.left - left, box.top - top, box.width, box.height));
+  boxes.forEach((box, index) =>
+    context.drawImage(canvases[index], box.left - left, box.top - top, box.width, box.height),
+  );
   saveFile(name, await picture.convertToBlob({ type: 'image/png' }));
 }
 

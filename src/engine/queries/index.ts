@@ -10,18 +10,21 @@ import { registryQueries } from './registry.ts';
 import { timelineQueries } from './timeline.ts';
 
 /** Every question that can be asked of a run. Each is `(run, params, context) => result`, in plain, cloneable data. */
-export const queries = { ...compareQueries,
-...findingsQueries,
-...graphQueries,
-...inspectorQueries,
-...memoryQueries,
-...opsQueries,
-...pipelineQueries,
-...rawQueries,
-...registryQueries,
-...timelineQueries, };
+export const queries = {
+  ...compareQueries,
+  ...findingsQueries,
+  ...graphQueries,
+  ...inspectorQueries,
+  ...memoryQueries,
+  ...opsQueries,
+  ...pipelineQueries,
+  ...rawQueries,
+  ...registryQueries,
+  ...timelineQueries,
+};
 
 type Queries = typeof queries;
 export type QueryName = keyof Queries;
-export type QueryParams<Name extends QueryName> = Parameters<Queries[Name]> extends [unknown, infer Params, ...unknown[]] ? Params : null;
+export type QueryParams<Name extends QueryName> =
+  Parameters<Queries[Name]> extends [unknown, infer Params, ...unknown[]] ? Params : null;
 export type QueryResult<Name extends QueryName> = Awaited<ReturnType<Queries[Name]>>;

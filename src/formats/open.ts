@@ -67,7 +67,7 @@ export async function openFiles(files: InputFile[], options: OpenOptions = {}): 
   }
   const profiles: Profile[] = [];
   for (const run of await joinRuns(read)) {
-    const { name } = run.main.file;
+    const { name } = run[0].file;
     await attempt(
       name,
       profileOf(run, () => onProgress(`Listing the graphs of ${baseName(name)}`, 1)),

@@ -4,7 +4,8 @@ import type { GraphParts } from './graph/entries.ts';
 import type { ReadContext } from './read-context.ts';
 
 /** What a message gives to a recording. Graphs stay in their source, since a later part can complete them. */
-export interface Parts extends GraphParts, Partial<Pick<Contents, 'pipeline' | 'opList' | 'apiDefs'>> {
+export interface Parts
+  extends GraphParts, Partial<Pick<Contents, 'pipeline' | 'opList' | 'strippedOpList' | 'apiDefs'>> {
   messages: SourceMessage[];
   /** The machine that wrote an XSpace. */
   hostname?: string;

@@ -1,15 +1,22 @@
+import { InputError } from '../model/errors.ts';
 import { lazy } from '../model/memo.ts';
 import type { Contents, Profile } from '../model/profile.ts';
+import { plural } from '../model/units.ts';
+import { NodeOutputSchema } from '../proto/gen/step_stats_pb.ts';
 import { graphEntries } from './graph/entries.ts';
-import type { JoinedRun } from './join/runs.ts';
-import { combineParts, type Parts, type RecordingParts } from './parts.ts';
+import { hostTraceOf } from './join/hosts.ts';
+import { mergeTraces } from './join/merge-traces.ts';
+import type { RunFiles } from './join/runs.ts';
+import { combineParts, type RecordingParts } from './parts.ts';
 import type { ReadContext } from './read-context.ts';
 import { baseName, collectingContext } from './read-file.ts';
+import { shortTypeName } from './recognise/recognise.ts';
+import { CUT_SHORT, NothingRecordedError } from './refusals.ts';
 
 /** `advance` hears of the work done on the default recording, which is read before this returns. */
-export async function profileOf(run: JoinedRun, advance: ReadContext['advance']): Promise<Profile> {
-  const { main, others } = run;
-  const files = [main, ...others];
+export async function profileOf(run: RunFiles, advance: ReadContext['advance']): Promise<Profile> {
+  const [main, ...others] = run;
+  const hosts = run.map(hostTraceOf).filter((host) => host !== null);
   // With several files, a warning must say which one it is about.
   const from = (name: string, warnings: string[]): string[] =>
     others.length === 0 ? warnings : warnings.map((warning) => `${baseName(name)}: ${warning}`);
@@ -17,21 +24,24 @@ export async function profileOf(run: JoinedRun, advance: ReadContext['advance'])
   async function load(recording: RecordingParts): Promise<Contents> {
     const isFirst = recording === main.first;
     const own = isFirst ? main.firstWarnings : [];
-    const parts = isFirst ? run.mainParts : await recording.read(collectingContext(own));
+    let parts = isFirst ? main.firstParts : await recording.read(collectingContext(own));
+    for (const { firstParts } of others) parts = combineParts(parts, firstParts);
+    if (hosts.length > 1) parts.trace = mergeTraces(hosts);
     const warnings = [
       ...from(main.file.name, own),
       ...others.flatMap(({ file, firstWarnings }) => from(file.name, firstWarnings)),
     ];
-    const joined = others.reduce((all: Parts, { firstParts }) => combineParts(all, firstParts), parts);
+    const graphParts = { ...parts, opList: parts.strippedOpList ?? parts.opList };
+    const graphs = await graphEntries(graphParts, collectingContext(warnings, isFirst ? advance : undefined));
     return {
-      trace: joined.trace ?? null,
-      graphs: await graphEntries(joined, collectingContext(warnings, isFirst ? advance : undefined)),
-      pipeline: joined.pipeline ?? null,
-      // A registry that the user brought says more than the stripped one inside a model.
-      opList: others.findLast(({ firstParts }) => firstParts.opList)?.firstParts.opList ?? parts.opList ?? null,
-      apiDefs: joined.apiDefs ?? null,
-      messages: joined.messages,
-      warnings,
+      trace: parts.trace ?? null,
+      graphs,
+      pipeline: parts.pipeline ?? null,
+      opList: parts.opList ?? null,
+      strippedOpList: parts.strippedOpList ?? null,
+      apiDefs: parts.apiDefs ?? null,
+      messages: parts.messages,
+      warnings: withoutRepeatedCut(warnings),
     };
   }
 
@@ -39,13 +49,37 @@ export async function profileOf(run: JoinedRun, advance: ReadContext['advance'])
     const { key, title, step } = recording;
     return { key, title, step, load: lazy(() => load(recording)) };
   });
-  await recordings[main.recordings.indexOf(main.first)].load();
+  const contents = await recordings[main.recordings.indexOf(main.first)].load();
+  if (recordings.length === 1 && main.type !== NodeOutputSchema.typeName && isEmpty(contents)) {
+    throw nothingRecorded(main.type, [...main.warnings, ...contents.warnings]);
+  }
   return {
-    name: others.length === 0 ? main.file.name : `${main.file.name} + ${others.length} more`,
+    name: others.length === 0 ? main.file.name : `${main.file.name} + ${plural(others.length, 'file')}`,
     type: main.type,
-    files: files.map(({ file }) => file),
+    files: run.map(({ file }) => file),
     recordings,
     defaultRecording: main.first.key,
-    warnings: files.flatMap(({ file, warnings }) => from(file.name, warnings)),
+    warnings: run.flatMap(({ file, warnings }) => from(file.name, warnings)),
   };
+}
+
+/** The reader of the part that holds the cut says more than the general warning does. */
+function withoutRepeatedCut(warnings: string[]): string[] {
+  const others = warnings.filter((warning) => warning !== CUT_SHORT);
+  return others.some((warning) => warning.includes('cut short')) ? others : warnings;
+}
+
+function isEmpty({ trace, graphs, pipeline, opList, apiDefs }: Contents): boolean {
+  const entries = Object.keys(pipeline?.nodes ?? {}).length + (opList?.op.length ?? 0) + (apiDefs?.op.length ?? 0);
+  return !trace && graphs.length === 0 && entries === 0;
+}
+
+function nothingRecorded(type: string, warnings: string[]): InputError {
+  const opening = `Its type is ${shortTypeName(type)}, but`;
+  if (warnings.some((warning) => warning.includes('cut short'))) {
+    return new InputError(`${opening} it is cut short before its first complete record. Copy it again.`);
+  }
+  const advice =
+    'Check that the model ran while the profiler was on; with a Session, pass RunOptions(trace_level=FULL_TRACE).';
+  return new NothingRecordedError([`${opening} it holds no events or nodes.`, ...warnings, advice].join(' '));
 }

@@ -5,9 +5,7 @@ import { tooLargeUnpacked } from './containers/gzip.ts';
 import { readHead, type FileContents, type Head, type Opening, type Parts, type Reader } from './parts.ts';
 import type { ReadContext } from './read-context.ts';
 import type { Expectation } from './recognise/fit.ts';
-import { recognise, shortTypeName } from './recognise/recognise.ts';
-import { NothingRecordedError } from './refusals.ts';
-import { NodeOutputSchema } from '../proto/gen/step_stats_pb.ts';
+import { recognise } from './recognise/recognise.ts';
 import { tooLarge } from './wire/fields.ts';
 
 export type Progress = (activity: string, fraction: number) => void;
@@ -73,9 +71,6 @@ export async function readFile(file: InputFile, expectation: Expectation, onProg
   }
   const firstWarnings: string[] = [];
   const firstParts = await contents.first.read(pass('Reading', contents.first.bytes, firstWarnings));
-  if (contents.recordings.length === 1 && contents.type !== NodeOutputSchema.typeName && isEmpty(firstParts)) {
-    throw nothingRecorded(contents.type, [...warnings, ...firstWarnings]);
-  }
   return { ...contents, file, firstParts, firstWarnings, warnings };
 }
 
@@ -84,19 +79,4 @@ async function sourceToRead(source: ByteSource, head: Head, reader: Reader): Pro
   if (source.size > LIMITS.unpackedBytes) throw tooLargeUnpacked();
   if (head.complete) return memorySource(head.bytes);
   return source.size <= READ_WHOLE_BYTES ? memorySource(await source.read(0, source.size)) : source;
-}
-
-function isEmpty(parts: Parts): boolean {
-  const graphs = [parts.costGraph, parts.graphDef, parts.partitionGraphs, parts.functionGraphs];
-  const hasGraph = graphs.some((located) => located?.some(({ span }) => span.end > span.start));
-  return !hasGraph && !parts.trace && !parts.pipeline && !parts.opList?.op.length && !parts.apiDefs?.op.length;
-}
-
-function nothingRecorded(type: string, warnings: string[]): InputError {
-  const what = `Its type is ${shortTypeName(type)}, but it holds no`;
-  if (warnings.length > 0) return new InputError(`${what} complete record. ${warnings[0].split(/(?<=\.) /)[0]}`);
-  return new NothingRecordedError(
-    `${what} events or graphs. Check that the model ran while the profiler was on; with a Session, pass ` +
-      'RunOptions(trace_level=FULL_TRACE) to run().',
-  );
 }

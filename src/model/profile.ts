@@ -21,6 +21,8 @@ export interface Contents {
   graphs: GraphEntry[];
   pipeline: ModelProto | null;
   opList: OpList | null;
+  /** The ops that a model uses, as its exporter defined them. `opList` is a registry given by itself. */
+  strippedOpList: OpList | null;
   apiDefs: ApiDefs | null;
   /** What the rest was read from. */
   messages: SourceMessage[];

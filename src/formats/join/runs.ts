@@ -1,15 +1,82 @@
-import type { Parts } from '../parts.ts';
+import { ApiDefsSchema } from '../../proto/gen/api_def_pb.ts';
+import { CostGraphDefSchema } from '../../proto/gen/cost_graph_pb.ts';
+import { GraphDefSchema } from '../../proto/gen/graph_pb.ts';
+import { ModelProtoSchema } from '../../proto/gen/model_pb.ts';
+import { OpListSchema } from '../../proto/gen/op_def_pb.ts';
+import { MetaGraphDefSchema, SavedModelSchema } from '../../proto/gen/saved_model_pb.ts';
 import type { ReadFile } from '../read-file.ts';
+import { isAnotherHost } from './hosts.ts';
+import { nodeNamesOf, sharedCount } from './node-names.ts';
 
-/** The files of one run. */
-export interface JoinedRun {
-  /** It gives the run its type and its recordings. */
-  main: ReadFile;
-  /** The parts of its first recording, with the traces of all hosts as one. */
-  mainParts: Parts;
-  others: ReadFile[];
+/** The files of one run. The first gives it its type and its recordings. */
+export type RunFiles = ReadFile[];
+
+/** Whether a graph is that of a run, given how many names each has and how many they share. */
+const BELONGS = {
+  // It lists the nodes that ran, and few others.
+  costGraph: (shared: number, ran: number, listed: number): boolean => shared >= 0.7 * Math.max(ran, listed),
+  // Most of its nodes never run, and optimisation renames some that do.
+  graphDef: (shared: number, ran: number): boolean => shared >= 0.5 * ran,
+};
+
+/** Sorts files into runs, by what they hold. A graph or a registry can serve several runs. */
+export async function joinRuns(files: ReadFile[]): Promise<RunFiles[]> {
+  let runs: RunFiles[] = [];
+  for (const file of files) {
+    const run = await findAsync(runs, (group) => isAnotherHost(group, file));
+    if (run) run.push(file);
+    else runs.push([file]);
+  }
+  runs = await joinGraphs(runs, 'costGraph', [CostGraphDefSchema]);
+  runs = await joinGraphs(runs, 'graphDef', [GraphDefSchema, MetaGraphDefSchema, SavedModelSchema]);
+  runs = joinOnly(runs, ApiDefsSchema.typeName, ([main]) => main.type === OpListSchema.typeName);
+  return joinOnly(runs, OpListSchema.typeName, ([main]) => main.type !== ModelProtoSchema.typeName);
 }
 
-export async function joinRuns(files: ReadFile[]): Promise<JoinedRun[]> {
-  return files.map((main) => ({ main, mainParts: main.firstParts, others: [] }));
+async function findAsync<Item>(items: Item[], test: (item: Item) => Promise<boolean>): Promise<Item | undefined> {
+  for (const item of items) if (await test(item)) return item;
+  return undefined;
+}
+
+/** Gives each measured run that lacks the part the graph that has most of its names. */
+async function joinGraphs(
+  runs: RunFiles[],
+  part: keyof typeof BELONGS,
+  schemas: { typeName: string }[],
+): Promise<RunFiles[]> {
+  const graphs = runs.map(([main]) => main).filter(({ type }) => schemas.some(({ typeName }) => typeName === type));
+  const joined = new Set<ReadFile>();
+  for (const run of graphs.length > 0 ? runs : []) {
+    const [{ firstParts, file }] = run;
+    if (firstParts[part]?.length || !(firstParts.trace || firstParts.costGraph?.length)) continue;
+    const names = await nodeNamesOf(firstParts);
+    const matches = [];
+    for (const graph of graphs) {
+      const listed = await nodeNamesOf(graph.firstParts);
+      const shared = sharedCount(names, listed);
+      const likeness = commonPrefixLength(file.name, graph.file.name);
+      if (shared > 0 && BELONGS[part](shared, names.size, listed.size)) matches.push({ graph, shared, likeness });
+    }
+    // Runs of one model have the same nodes. Then the file's name is the only clue, and after it their order.
+    const isTaken = ({ graph }: { graph: ReadFile }): number => Number(joined.has(graph));
+    const [best] = matches.sort((a, b) => b.shared - a.shared || b.likeness - a.likeness || isTaken(a) - isTaken(b));
+    if (!best) continue;
+    run.push(best.graph);
+    joined.add(best.graph);
+  }
+  return runs.filter(([main]) => !joined.has(main));
+}
+
+/** A lone registry serves the runs that can use it. Two stay apart, to be compared. */
+function joinOnly(runs: RunFiles[], type: string, canUse: (run: RunFiles) => boolean): RunFiles[] {
+  const [only, second] = runs.filter(([main]) => main.type === type);
+  const rest = runs.filter((run) => run !== only);
+  if (!only || second || !rest.some(canUse)) return runs;
+  return rest.map((run) => (canUse(run) ? [...run, ...only] : run));
+}
+
+function commonPrefixLength(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
 }

@@ -21,7 +21,7 @@ export async function readMetaGraph(
   if (fields.at(-1)?.cut) context.warn(CUT_SHORT);
   return {
     graphDef: spansOf(fields, MetaGraphDefSchema.field.graphDef).map((graph) => ({ source, span: graph })),
-    opList: (await readMetaInfo(source, span))?.strippedOpList,
+    strippedOpList: (await readMetaInfo(source, span))?.strippedOpList,
   };
 }
 

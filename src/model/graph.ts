@@ -68,6 +68,8 @@ export interface Graph {
   costs: Costs | null;
   /** For each node that calls functions, the keys of their `GraphEntry`. */
   calls: Map<number, string[]>;
+  /** Each Recv by its tensor's name, `edge_7_x`, which is what a trace calls the copy. */
+  receivers?: Map<string, number>;
   /** Dangling ids and the like. */
   warnings: string[];
   /** The node's attributes and inputs as written, decoded on demand; `null` where the file has none. */

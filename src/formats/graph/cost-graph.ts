@@ -120,6 +120,8 @@ function borrowDefinitions(graph: Graph, edges: EdgeList, donor: Graph): void {
     if (send >= 0 && recv >= 0) edges.addTransfer(send, recv);
   }
   graph.edges = edges.finish();
+  const receivers = [...(donor.receivers ?? [])].map(([name, recv]) => [name, nodeOfDonor[recv]] as const);
+  graph.receivers = new Map(receivers.filter(([, recv]) => recv >= 0));
   graph.nodeDef = (node) => (donorOfNode[node] >= 0 ? donor.nodeDef(donorOfNode[node]) : Promise.resolve(null));
 }
 

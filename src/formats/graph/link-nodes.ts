@@ -32,6 +32,7 @@ export async function linkNodes(
     outputs: table.outputs.finish(),
     costs: null,
     calls: await findCalls(table, functions),
+    receivers: new Map(transfers.map(({ tensorName, recv }) => [tensorName, recv])),
     warnings: edges.warnings(),
   };
 }

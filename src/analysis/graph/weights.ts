@@ -1,0 +1,93 @@
+import { nodesByName, type Graph } from '../../model/graph.ts';
+import { memoize, memoizeLatest } from '../../model/memo.ts';
+import type { Run } from '../../model/profile.ts';
+import type { TimeRange, Trace } from '../../model/trace.ts';
+import { totals } from '../totals.ts';
+
+/** `measured`: the trace's times. `cost`: the cost graph's `compute_cost`. */
+export type WeightSource = 'measured' | 'cost';
+
+export const WEIGHT_SOURCES: Record<WeightSource, { title: string; definition: string }> = {
+  measured: {
+    title: 'Measured time',
+    definition:
+      'What the node took in this step, over all its runs: its device time where it has any, else its host time.',
+  },
+  cost: {
+    title: 'compute_cost',
+    definition: "The cost graph's figure: the longest single run of the node in any profiled step, warm-up included.",
+  },
+};
+
+export interface Weights {
+  source: WeightSource;
+  /** By node. Shared: do not change it. */
+  weightsNs: Float64Array;
+}
+
+/**
+ * A trace belongs to a graph when they share this much of the shorter one's names. Optimisation drops most of a
+ * built graph and adds nodes of its own, while unrelated models share a few names such as `MatMul`.
+ */
+const MATCHING_SHARE = 0.4;
+
+/** By label of the trace: the first node of that name, or -1. `null` when the trace does not match the graph. */
+const nodeOfLabel = memoize((graph: Graph) =>
+  memoize((trace: Trace): Int32Array | null => {
+    const { labels, strings } = trace;
+    const named = nodesByName(graph);
+    const nodes = new Int32Array(labels.count).fill(-1);
+    const isTraced = new Uint8Array(strings.size);
+    let traced = 0;
+    let shared = 0;
+    for (let label = 0; label < labels.count; label++) {
+      const name = labels.node[label];
+      if (!labels.isOp[label] && !graph.receivers?.size) continue;
+      const text = strings.get(name);
+      nodes[label] = named(graph.strings.find(text))[0] ?? graph.receivers?.get(text) ?? -1;
+      if (!labels.isOp[label] || isTraced[name]) continue;
+      isTraced[name] = 1;
+      traced++;
+      if (nodes[label] >= 0) shared++;
+    }
+    return shared > 0 && shared >= MATCHING_SHARE * Math.min(traced, graph.nodeCount) ? nodes : null;
+  }),
+);
+
+const measuredIn = memoize((graph: Graph) =>
+  memoizeLatest((trace: Trace, window: TimeRange | null): Float64Array | null => {
+    const nodes = nodeOfLabel(graph)(trace);
+    if (!nodes) return null;
+    const nodeOfName = new Int32Array(trace.strings.size).fill(-1);
+    nodes.forEach((node, label) => node >= 0 && (nodeOfName[trace.labels.node[label]] = node));
+    const { rowCount, key, totalNs } = totals(trace, { groupBy: 'node', window }, null);
+    const timesNs = new Float64Array(graph.nodeCount);
+    for (let row = 0; row < rowCount; row++) {
+      if (nodeOfName[key[row]] < 0) continue;
+      // Each partition has a `_SOURCE`, and the trace does not tell them apart.
+      const namesakes = nodesByName(graph)(graph.name[nodeOfName[key[row]]]);
+      for (const node of namesakes) timesNs[node] += totalNs[row] / namesakes.length;
+    }
+    return timesNs;
+  }),
+);
+
+/** By node: its total in the trace, as the Ops view has it. `null` when the trace does not match the graph. */
+export function measuredTimesNs(graph: Graph, trace: Trace, window: TimeRange | null): Float64Array | null {
+  return measuredIn(graph)(trace, window);
+}
+
+/** By node; `null` unless it is a cost graph. */
+export const costTimesNs = memoize(
+  ({ costs }: Graph): Float64Array | null => costs && costs.computeCostUs.map((us) => Math.max(us, 0) * 1000),
+);
+
+/** The weights that a graph can be given. The first is the default: `compute_cost` includes warm-up, so it is last. */
+export function availableWeights(graph: Graph, { trace, window }: Pick<Run, 'trace' | 'window'>): Weights[] {
+  const measuredNs = trace && measuredTimesNs(graph, trace, window);
+  const costNs = costTimesNs(graph);
+  const available: Weights[] = [];
+  if (measuredNs) available.push({ source: 'measured', weightsNs: measuredNs });
+  if (costNs) available.push({ source: 'cost', weightsNs: costNs });
+  return available;
+}

@@ -14,13 +14,15 @@ export function isDeviceWork(work: number): boolean {
   return work === Work.Kernel || work === Work.Transfer;
 }
 
+export const hasDeviceWork = memoize(({ work }: Trace) => work.includes(Work.Kernel) || work.includes(Work.Transfer));
+
 const ON_HOST = 1;
 const ON_DEVICE = 2;
 
 /** By event: its node, where that has both host and device events, else -1. `null` when no node has both. */
 function joinableNodes(trace: Trace): Int32Array | null {
   const { work, eventCount } = trace;
-  if (!work.includes(Work.Kernel) && !work.includes(Work.Transfer)) return null;
+  if (!hasDeviceWork(trace)) return null;
   const sides = new Uint8Array(trace.strings.size);
   for (let event = 0; event < eventCount; event++) {
     if (isCounted(work[event])) sides[nodeIdOf(trace, event)] |= isDeviceWork(work[event]) ? ON_DEVICE : ON_HOST;
@@ -46,7 +48,7 @@ function joinRuns(trace: Trace, nodes: Int32Array, links: EventLinks | null): Ui
     issuedNs[to] = trace.startNs[from];
     if (nodes[from] === nodes[to]) runs[to] = from;
   });
-  const hostFirst = Float64Array.from(trace.work, (work) => (isDeviceWork(work) ? 0 : 1));
+  const hostFirst = issuedNs.map((_, event) => (isDeviceWork(trace.work[event]) ? 0 : 1));
   const byNode = groupByKey(nodes, trace.strings.size);
   for (let node = 0; node + 1 < byNode.start.length; node++) {
     if (byNode.start[node] === byNode.start[node + 1]) continue;

@@ -2,7 +2,8 @@ import { Column, indexes } from '../model/columns.ts';
 import { sortByKey } from '../model/sort.ts';
 import { deviceTitle, isCounted, Work, type TimeByWork, type TimeRange, type Trace } from '../model/trace.ts';
 import { matchingLabels } from './matching-labels.ts';
-import { isDeviceWork, runsByTime, type Runs } from './runs.ts';
+import { hasDeviceWork, isDeviceWork, runsByTime, type Runs } from './runs.ts';
+import { labelsInScope } from './scope-tree.ts';
 import { scopeIndex } from './scopes.ts';
 import { selfTimesNs } from './self-time.ts';
 import { ALL_TIME, clippedNs, endEventIn, overlaps } from './window.ts';
@@ -15,6 +16,12 @@ export interface TotalsQuery {
   /** Events are cut to it. */
   window: TimeRange | null;
   search?: string;
+  /** Only the nodes under this path of the `scopeTree`. */
+  scope?: string;
+  /** Only the device of this title. */
+  device?: string;
+  /** Leaves out host events that belong to no op, such as the runtime's own calls. */
+  opsOnly?: boolean;
 }
 
 /** A table, as columns by row. Rows are in the order in which they were met. */
@@ -23,6 +30,8 @@ export interface Totals {
   nameOf(row: number): string;
   /** A string of the trace for an op, node or kernel; a scope of its `scopeIndex`; or a device. */
   key: Uint32Array;
+  /** The label of the row's first event. */
+  label: Uint32Array;
   /** Runs, however many kernels each launched. By kernel: launches. */
   count: Float64Array;
   /** Device time where the row has any, else host time. A scope or device holds what is nested in it only once. */
@@ -33,6 +42,10 @@ export interface Totals {
   workNs: Float64Array[];
   /** By event: its row, or -1 where it does not count or the query leaves it out. */
   rowOfEvent: Int32Array;
+  /** The same, but only for the first event of each run. */
+  rowOfRun: Int32Array;
+  /** By the first event of a run: what the run adds to its row's total. */
+  runNs: Float64Array;
 }
 
 export interface TotalRow {
@@ -73,36 +86,41 @@ function keysByLabel(trace: Trace, groupBy: GroupBy): { keyOfLabel: Uint32Array 
   return { keyOfLabel, keyCount: scopes.paths.size };
 }
 
-function assignRows(trace: Trace, query: TotalsQuery): { rowOfEvent: Int32Array; key: Uint32Array } {
+function assignRows(trace: Trace, query: TotalsQuery): Pick<Totals, 'rowOfEvent' | 'key' | 'label'> {
   const { startNs, durationNs, label, work } = trace;
   const window = query.window ?? ALL_TIME;
   const matching = matchingLabels(trace, query.search ?? '');
+  const inScope = labelsInScope(trace, query.scope ?? '');
+  const isOp = query.opsOnly ? trace.labels.isOp : null;
   const { keyOfLabel, keyCount } = keysByLabel(trace, query.groupBy);
   const deviceWorkOnly = query.groupBy === 'kernel';
   const rowOfKey = new Int32Array(keyCount).fill(-1);
   const rowOfEvent = new Int32Array(trace.eventCount).fill(-1);
   const keys = new Column(Uint32Array);
+  const firstLabels = new Column(Uint32Array);
   for (const lane of trace.lanes) {
+    if (query.device && deviceTitle(trace.devices[lane.device]) !== query.device) continue;
     const endEvent = endEventIn(trace, lane, window);
     for (let event = lane.firstEvent; event < endEvent; event++) {
       if (!isCounted(work[event]) || (deviceWorkOnly && !isDeviceWork(work[event]))) continue;
-      if ((matching && !matching[label[event]]) || !overlaps(startNs[event], durationNs[event], window)) continue;
+      if ((matching && !matching[label[event]]) || (inScope && !inScope[label[event]])) continue;
+      if (isOp && !isOp[label[event]] && !isDeviceWork(work[event])) continue;
+      if (!overlaps(startNs[event], durationNs[event], window)) continue;
       const key = keyOfLabel ? keyOfLabel[label[event]] : lane.device;
-      if (rowOfKey[key] < 0) rowOfKey[key] = keys.push(key);
+      if (rowOfKey[key] < 0) {
+        rowOfKey[key] = keys.push(key);
+        firstLabels.push(label[event]);
+      }
       rowOfEvent[event] = rowOfKey[key];
     }
   }
-  return { rowOfEvent, key: keys.finish() };
+  return { rowOfEvent, key: keys.finish(), label: firstLabels.finish() };
 }
 
 /** Whether an event's time goes into its row's total: device work where there is any, else host work. */
-export function totalledEvents(
-  trace: Trace,
-  { groupBy }: TotalsQuery,
-  rowOfEvent: Int32Array,
-): (event: number) => boolean {
+function totalledEvents(trace: Trace, groupBy: GroupBy, rowOfEvent: Int32Array): ((event: number) => boolean) | null {
   const { work, label, labels } = trace;
-  if (!work.includes(Work.Kernel) && !work.includes(Work.Transfer)) return () => true;
+  if (!hasDeviceWork(trace)) return null;
   // A scope is the sum of its nodes, wherever each ran.
   const unitOf =
     groupBy === 'scope' ? (event: number) => labels.node[label[event]] : (event: number) => rowOfEvent[event];
@@ -113,45 +131,44 @@ export function totalledEvents(
   return (event) => isDeviceWork(work[event]) || onDevice[unitOf(event)] === 0;
 }
 
-/** The runs that a grouping counts: by kernel, every launch is one. */
-export function runsFor(groupBy: GroupBy, runs: Runs): Runs {
-  return groupBy === 'kernel' ? null : runs;
+/** A scope or device holds whatever is nested in its events, so only self times add up. */
+export function holdsItsNested(groupBy: GroupBy): boolean {
+  return groupBy === 'scope' || groupBy === 'device';
 }
 
 export function totals(trace: Trace, query: TotalsQuery, joinedRuns: Runs = runsByTime(trace)): Totals {
   const { startNs, durationNs, work } = trace;
   const window = query.window ?? ALL_TIME;
-  const { rowOfEvent, key } = assignRows(trace, query);
-  const isTotalled = totalledEvents(trace, query, rowOfEvent);
+  const { rowOfEvent, key, label } = assignRows(trace, query);
+  const isTotalled = totalledEvents(trace, query.groupBy, rowOfEvent);
   const eventSelfNs = selfTimesNs(trace, query.window);
-  const runs = runsFor(query.groupBy, joinedRuns);
-  const rowOfRun = runs && new Int32Array(trace.eventCount).fill(-1);
+  const selfOnly = holdsItsNested(query.groupBy);
   const [count, totalNs, selfNs, ...workNs] = Array.from({ length: 7 }, () => new Float64Array(key.length));
+  const runs = query.groupBy === 'kernel' ? null : joinedRuns;
+  const runNs = new Float64Array(trace.eventCount);
+  const rowOfRun = runs ? rowOfEvent.slice() : rowOfEvent;
+  const firstOfRun = runs && new Int32Array(trace.eventCount).fill(-1);
   for (let event = 0; event < rowOfEvent.length; event++) {
     const row = rowOfEvent[event];
     if (row < 0) continue;
     workNs[work[event]][row] += eventSelfNs[event];
-    if (!runs || !rowOfRun) count[row]++;
-    else if (rowOfRun[runs[event]] !== row) {
-      rowOfRun[runs[event]] = row;
-      count[row]++;
+    let run = event;
+    if (runs && firstOfRun) {
+      // A run can span rows, as when its launch is on the host and its kernels are on a GPU.
+      const first = firstOfRun[runs[event]];
+      if (first >= 0 && rowOfEvent[first] === row) run = first;
+      else firstOfRun[runs[event]] = event;
     }
-    if (!isTotalled(event)) continue;
+    if (run === event) count[row]++;
+    else rowOfRun[event] = -1;
+    if (isTotalled && !isTotalled(event)) continue;
+    const eventNs = selfOnly ? eventSelfNs[event] : clippedNs(startNs[event], durationNs[event], window);
     selfNs[row] += eventSelfNs[event];
-    totalNs[row] += clippedNs(startNs[event], durationNs[event], window);
+    totalNs[row] += eventNs;
+    runNs[run] += eventNs;
   }
-  const holdsItsNested = query.groupBy === 'scope' || query.groupBy === 'device';
   const nameOf = (row: number): string => keyName(trace, query.groupBy, key[row]);
-  return {
-    rowCount: key.length,
-    nameOf,
-    key,
-    count,
-    totalNs: holdsItsNested ? selfNs : totalNs,
-    selfNs,
-    workNs,
-    rowOfEvent,
-  };
+  return { rowCount: key.length, nameOf, key, label, count, totalNs, selfNs, workNs, rowOfEvent, rowOfRun, runNs };
 }
 
 function keyName(trace: Trace, groupBy: GroupBy, key: number): string {

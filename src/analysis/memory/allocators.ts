@@ -1,9 +1,10 @@
 import { groupByKey, groupItems } from '../../model/columns.ts';
 import { memoize, memoizeLatest } from '../../model/memo.ts';
-import type { AllocatorRecords, OutputTensors } from '../../model/trace-details.ts';
+import type { AllocatorRecords } from '../../model/trace-details.ts';
 import type { TimeRange, Trace } from '../../model/trace.ts';
-import { estimatedBuffers, recordedBuffers, tieOutputs, type Buffers } from './buffers.ts';
+import { recordedBuffers, type Buffers } from './buffers.ts';
 import { curveOfBuffers, curveOfReadings, highestPoint, levelAt, type Curve } from './curve.ts';
+import { estimatedBuffers, tieOutputs, type TiedOutputs } from './outputs.ts';
 
 /**
  * Where a curve comes from, best first. `exact`: every allocation and free. `sampled`: readings of the allocator,
@@ -29,7 +30,7 @@ export interface AllocatorMemory {
 export interface TraceMemory {
   /** Those that ever hold anything, highest peak first. */
   allocators: AllocatorMemory[];
-  outputs: OutputTensors;
+  outputs: TiedOutputs;
 }
 
 export interface MemoryLevel {
@@ -54,7 +55,7 @@ function inferBaseBytes(traced: Curve, readings: Curve): number {
 async function describeAllocator(
   trace: Trace,
   records: AllocatorRecords,
-  outputs: OutputTensors,
+  outputs: TiedOutputs,
   ownOutputs: Uint32Array,
 ): Promise<Pick<AllocatorMemory, 'source' | 'buffers' | 'baseBytes' | 'curve'>> {
   const { changes, inUse, inUseIsEstimate } = records;
@@ -72,7 +73,8 @@ async function describeAllocator(
 }
 
 export const traceMemory = memoize(async (trace: Trace): Promise<TraceMemory> => {
-  const { allocators: recorded, outputs } = await trace.details.memory();
+  const { allocators: recorded, outputs: untied } = await trace.details.memory();
+  const outputs = { ...untied, buffer: new Int32Array(untied.count).fill(-1) };
   const outputsByAllocator = groupByKey(outputs.allocator, recorded.length);
   const found: { allocator: AllocatorMemory; peakBytes: number }[] = [];
   for (const [index, records] of recorded.entries()) {

@@ -1,0 +1,39 @@
+import { quickselect } from 'd3-array';
+import { groupByKey, groupItems } from '../model/columns.ts';
+import { memoize } from '../model/memo.ts';
+import type { Totals } from './totals.ts';
+
+const runsByRow = memoize((table: Totals) => {
+  const runs = groupByKey(table.rowOfRun, table.rowCount);
+  const timesNs = new Float64Array(runs.items.length);
+  for (let index = 0; index < timesNs.length; index++) timesNs[index] = table.runNs[runs.items[index]];
+  return { runs, timesNs };
+});
+
+/** What each of a row's runs adds to its total, in no order. The result is shared. */
+export function runTimesNs(table: Totals, row: number): Float64Array {
+  const { runs, timesNs } = runsByRow(table);
+  return timesNs.subarray(runs.start[row], runs.start[row + 1]);
+}
+
+/** The first event of a row's longest run. */
+export function longestRun(table: Totals, row: number): number {
+  return groupItems(runsByRow(table).runs, row).reduce((longest, run) =>
+    table.runNs[run] > table.runNs[longest] ? run : longest,
+  );
+}
+
+const ascending = (a: number, b: number): number => a - b;
+
+/** Interpolated between the two nearest runs, as NumPy does. `fraction` 1 is the longest run. */
+export function runQuantileNs(table: Totals, row: number, fraction: number): number {
+  if (table.count[row] === 1) return table.totalNs[row];
+  const timesNs = runTimesNs(table, row);
+  const rank = (timesNs.length - 1) * fraction;
+  const below = Math.floor(rank);
+  quickselect(timesNs, below, 0, timesNs.length - 1, ascending);
+  if (below === rank) return timesNs[below];
+  let aboveNs = Infinity;
+  for (let index = below + 1; index < timesNs.length; index++) if (timesNs[index] < aboveNs) aboveNs = timesNs[index];
+  return timesNs[below] + (aboveNs - timesNs[below]) * (rank - below);
+}

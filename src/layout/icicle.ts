@@ -1,0 +1,149 @@
+import { scopeTree, type ScopeTree } from '../analysis/scope-tree.ts';
+import { groupByKey, groupItems, type Groups } from '../model/columns.ts';
+import type { Trace } from '../model/trace.ts';
+
+/** What the icicle divides up, as columns with one row for each distinct node. */
+export interface IcicleLeaves {
+  node: Uint32Array;
+  isOp: Uint8Array;
+  value: Float64Array;
+}
+
+export interface IcicleCell {
+  /** `rest` stands for the siblings that are too thin to draw. */
+  kind: 'scope' | 'node' | 'rest';
+  /** The scope's path or the node's name; for `rest`, the parent's path. */
+  path: string;
+  /** What it adds to its parent's path. */
+  name: string;
+  depth: number;
+  /** The sum of all that lies to its left. */
+  offset: number;
+  value: number;
+  /** The part of `value` that belongs to the backward pass. */
+  gradientValue: number;
+  nodeCount: number;
+}
+
+type Amounts = Pick<IcicleCell, 'value' | 'gradientValue' | 'nodeCount'>;
+type Child = Omit<IcicleCell, 'depth' | 'offset'> & { branch: number };
+
+export const ICICLE_DEPTH = 6;
+/** About three pixels of a wide window. Zooming in brings thinner cells out. */
+const THINNEST_SHARE = 1 / 400;
+
+/**
+ * The cells under a scope, parents first and largest first; the first is the scope itself. Their number is bounded by
+ * the width of a screen, not by the nodes. Empty when nothing lies under the scope.
+ */
+export function icicleCells(trace: Trace, leaves: IcicleLeaves, rootPath: string): IcicleCell[] {
+  const sums = new BranchSums(trace, leaves);
+  const root = sums.tree.find(rootPath);
+  if (root < 0 || !(sums.value[root] > 0)) return [];
+  const thinnest = sums.value[root] * THINNEST_SHARE;
+  const cells = [{ ...sums.scopeCell(root, ''), depth: 0, offset: 0 }];
+  for (const { kind, branch, depth, offset: parentOffset } of cells) {
+    if (kind !== 'scope' || depth + 1 >= ICICLE_DEPTH) continue;
+    let offset = parentOffset;
+    for (const child of sums.childrenOf(branch, thinnest)) {
+      cells.push({ ...child, depth: depth + 1, offset });
+      offset += child.value;
+    }
+  }
+  return cells.map(({ branch: _branch, ...cell }) => cell);
+}
+
+class BranchSums {
+  readonly tree: ScopeTree;
+  readonly value: Float64Array;
+  private readonly gradientValue: Float64Array;
+  private readonly nodeCount: Float64Array;
+  private readonly trace: Trace;
+  private readonly leaves: IcicleLeaves;
+  private readonly leafGradient: Float64Array;
+  private readonly leavesOf: Groups;
+  private readonly branchesOf: Groups;
+
+  constructor(trace: Trace, leaves: IcicleLeaves) {
+    const tree = scopeTree(trace);
+    const { node, isOp, value } = leaves;
+    const branchOfLeaf = node.map((id, leaf) => tree.place(id, isOp[leaf] === 1));
+    this.leafGradient = value.map((amount, leaf) => (isOp[leaf] && tree.isGradient(node[leaf]) ? amount : 0));
+    const parent = tree.parent.finish();
+    const sumUp = (amountOf: (leaf: number) => number): Float64Array => {
+      const sums = new Float64Array(parent.length);
+      for (let leaf = 0; leaf < node.length; leaf++) sums[branchOfLeaf[leaf]] += amountOf(leaf);
+      for (let branch = parent.length - 1; branch > 0; branch--) sums[parent[branch]] += sums[branch];
+      return sums;
+    };
+    this.value = sumUp((leaf) => value[leaf]);
+    this.gradientValue = sumUp((leaf) => this.leafGradient[leaf]);
+    this.nodeCount = sumUp(() => 1);
+    this.leavesOf = groupByKey(branchOfLeaf, parent.length);
+    this.branchesOf = groupByKey(parent, parent.length);
+    this.tree = tree;
+    this.trace = trace;
+    this.leaves = leaves;
+  }
+
+  scopeCell(branch: number, parentPath: string): Child {
+    const path = this.tree.paths[branch];
+    const name = parentPath === '' ? path : path.slice(parentPath.length + 1);
+    return {
+      kind: 'scope',
+      path,
+      name,
+      branch,
+      value: this.value[branch],
+      gradientValue: this.gradientValue[branch],
+      nodeCount: this.nodeCount[branch],
+    };
+  }
+
+  childrenOf(parent: number, thinnest: number): Child[] {
+    const path = this.tree.paths[parent];
+    const children: Child[] = [];
+    const rest: Amounts = { value: 0, gradientValue: 0, nodeCount: 0 };
+    const addToRest = (value: number, gradientValue: number, nodeCount: number): void => {
+      rest.value += value;
+      rest.gradientValue += gradientValue;
+      rest.nodeCount += nodeCount;
+    };
+    for (const branch of groupItems(this.branchesOf, parent)) {
+      if (this.value[branch] >= thinnest) children.push(this.scopeCell(this.endOfChain(branch), path));
+      else addToRest(this.value[branch], this.gradientValue[branch], this.nodeCount[branch]);
+    }
+    for (const leaf of groupItems(this.leavesOf, parent)) {
+      if (this.leaves.value[leaf] >= thinnest) children.push(this.nodeCell(leaf));
+      else addToRest(this.leaves.value[leaf], this.leafGradient[leaf], 1);
+    }
+    children.sort((a, b) => b.value - a.value);
+    if (rest.value > 0) children.push({ kind: 'rest', path, name: '', branch: -1, ...rest });
+    return children;
+  }
+
+  private nodeCell(leaf: number): Child {
+    const path = this.trace.strings.get(this.leaves.node[leaf]);
+    const name = this.leaves.isOp[leaf] ? path.slice(path.lastIndexOf('/') + 1) : path;
+    return {
+      kind: 'node',
+      path,
+      name,
+      branch: -1,
+      value: this.leaves.value[leaf],
+      gradientValue: this.leafGradient[leaf],
+      nodeCount: 1,
+    };
+  }
+
+  /** Scopes that hold nothing but one another share a cell, to save rows. */
+  private endOfChain(first: number): number {
+    for (let branch = first; ;) {
+      const only = groupItems(this.branchesOf, branch).find(
+        (child) => this.nodeCount[child] === this.nodeCount[branch],
+      );
+      if (only === undefined) return branch;
+      branch = only;
+    }
+  }
+}

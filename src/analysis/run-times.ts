@@ -23,15 +23,13 @@ export function longestRun(table: Totals, row: number): number {
   );
 }
 
-const ascending = (a: number, b: number): number => a - b;
-
 /** Interpolated between the two nearest runs, as NumPy does. `fraction` 1 is the longest run. */
 export function runQuantileNs(table: Totals, row: number, fraction: number): number {
   if (table.count[row] === 1) return table.totalNs[row];
   const timesNs = runTimesNs(table, row);
   const rank = (timesNs.length - 1) * fraction;
   const below = Math.floor(rank);
-  quickselect(timesNs, below, 0, timesNs.length - 1, ascending);
+  quickselect(timesNs, below);
   if (below === rank) return timesNs[below];
   let aboveNs = Infinity;
   for (let index = below + 1; index < timesNs.length; index++) if (timesNs[index] < aboveNs) aboveNs = timesNs[index];

@@ -1,6 +1,6 @@
-import { Column, indexes } from '../model/columns.ts';
-import { sortByKey } from '../model/sort.ts';
+import { Column } from '../model/columns.ts';
 import type { AllocatorRecords, OutputTensors } from '../model/trace-details.ts';
+import { Series } from './series.ts';
 
 /** Collects what a file says of one allocator. */
 export class AllocatorLog {
@@ -14,8 +14,7 @@ export class AllocatorLog {
   private readonly event = new Column(Int32Array);
   private readonly address = new Column(Float64Array);
   private readonly output = new Column(Int32Array);
-  private readonly readingTimeNs = new Column(Float64Array);
-  private readonly readingBytes = new Column(Float64Array);
+  private readonly readings = new Series();
 
   constructor(name: string, process: string) {
     this.name = name;
@@ -31,18 +30,12 @@ export class AllocatorLog {
   }
 
   addReading(timeNs: number, bytesInUse: number): void {
-    this.readingTimeNs.push(timeNs);
-    this.readingBytes.push(bytesInUse);
+    this.readings.add(timeNs, bytesInUse);
   }
 
   finish(): AllocatorRecords {
     const count = this.tracksFrees ? this.timeNs.length : 0;
-    const order = sortByKey(indexes(this.readingTimeNs.length), this.readingTimeNs.values);
-    const sorted = ({ values }: Column<Float64Array>): Float64Array => {
-      const result = new Float64Array(order.length);
-      for (let index = 0; index < order.length; index++) result[index] = values[order[index]];
-      return result;
-    };
+    const readings = this.readings.finish();
     return {
       name: this.name,
       process: this.process,
@@ -53,7 +46,7 @@ export class AllocatorLog {
         address: this.address.values.subarray(0, count),
         output: this.output.values.subarray(0, count),
       },
-      inUse: { timeNs: sorted(this.readingTimeNs), bytes: sorted(this.readingBytes) },
+      inUse: { timeNs: readings.timeNs, bytes: readings.value },
       inUseIsEstimate: false,
       limitBytes: this.limitBytes,
     };

@@ -1,6 +1,14 @@
 /** Searches in UTF-8 that is not decoded, for names that may number a million. */
 
-export const Ascii = { Space: 0x20, Hash: 0x23, Open: 0x28, Colon: 0x3a, Equals: 0x3d, Bracket: 0x5b } as const;
+export const Ascii = {
+  Space: 0x20,
+  Hash: 0x23,
+  Open: 0x28,
+  Slash: 0x2f,
+  Colon: 0x3a,
+  Equals: 0x3d,
+  Bracket: 0x5b,
+} as const;
 
 /** The first place of `byte` from `start`, or `end`. */
 export function findByte(bytes: Uint8Array, start: number, end: number, byte: number): number {

@@ -1,8 +1,6 @@
-import type { StringId } from '../../model/strings.ts';
 import { Work } from '../../model/trace.ts';
-import { annotationLabel, type LabelTables } from '../devices/annotation.ts';
-import { Ascii, findByte, findText, isDigit } from '../devices/ascii.ts';
-import { isCopyName } from '../devices/copies.ts';
+import type { LabelTables } from '../devices/annotation.ts';
+import { deviceWork, driverWork, OpAttribution } from '../devices/xprof-events.ts';
 import type { EventRecord } from './event-record.ts';
 import { Stat } from './stats.ts';
 
@@ -10,7 +8,6 @@ import { Stat } from './stats.ts';
 export const MEANING_BITS =
   Stat.tf_op | Stat['level 0'] | Stat.hlo_op | Stat.hlo_category | Stat.correlation_id | Stat.memcpy_details;
 const UNSET = 255;
-const DOT = 0x2e;
 
 /** Works out the label of each event of a plane, and its `Work` should its line count. */
 export class EventMeaning {
@@ -26,10 +23,7 @@ export class EventMeaning {
   private readonly workOfKind: Uint8Array;
   /** By kind: the work that its name alone implies. */
   private readonly namedWork: Uint8Array;
-  /** By text: the node and op type that a `tf_op` names. */
-  private readonly owners = new Map<StringId, { node: StringId; op: StringId }>();
-  private readonly copiedTexts = new Map<StringId, StringId>();
-  private readonly opcodes = new Map<StringId, StringId>();
+  private readonly attribution: OpAttribution;
   private unnamedLabel = -1;
 
   constructor(tables: LabelTables, record: EventRecord, onDevice: boolean) {
@@ -37,6 +31,7 @@ export class EventMeaning {
     this.tables = tables;
     this.record = record;
     this.onDevice = onDevice;
+    this.attribution = new OpAttribution(tables, record.plane.statNames.texts);
     this.labelOfKind = new Uint32Array(size);
     this.workOfKind = new Uint8Array(size).fill(UNSET);
     this.namedWork = new Uint8Array(size).fill(UNSET);
@@ -72,64 +67,16 @@ export class EventMeaning {
     if (this.onDevice && (bits & Stat.memcpy_details) !== 0) return Work.Transfer;
     if (this.namedWork[kind] === UNSET) {
       const name = this.tables.strings.bytesOf(this.tables.labels.name.values[this.record.plane.kinds.label[kind]]);
-      if (this.onDevice) this.namedWork[kind] = isCopyName(name) ? Work.Transfer : Work.Kernel;
-      else this.namedWork[kind] = findText(name, 0, name.length, 'Synchronize') < name.length ? Work.Wait : Work.Launch;
+      this.namedWork[kind] = this.onDevice ? deviceWork(name) : driverWork(name);
     }
     return this.namedWork[kind] as Work;
   }
 
   private findLabel(namedLabel: number): number {
-    const { record } = this;
-    const { labels } = this.tables;
-    const isCompiled = (record.bits & (Stat.hlo_op | Stat.hlo_category)) !== 0;
-    // On the host, `tf_op` is mostly the op on whose behalf memory was allocated, not what the event is.
-    if (!isCompiled && !this.onDevice) return namedLabel;
-    const name = labels.name.values[namedLabel];
+    const { record, onDevice } = this;
+    if (!onDevice && (record.bits & (Stat.hlo_op | Stat.hlo_category)) === 0) return namedLabel;
     // Older files give a kernel's op only as the outermost level of its annotation.
-    const owner = this.ownerOf(record.text(Stat.tf_op) || record.text(Stat['level 0']));
-    if (owner.op !== 0) return labels.ofOp(name, owner.op, owner.node);
-    if (!isCompiled) return owner.node === 0 ? namedLabel : labels.ofOp(name, name, owner.node);
-    const category = this.copied(record.text(Stat.hlo_category));
-    const instruction = (category === 0 && this.copied(record.text(Stat.hlo_op))) || name;
-    return labels.ofOp(name, category || this.opcodeOf(instruction), owner.node || instruction);
-  }
-
-  /** TensorFlow writes `node:Op`, and JAX `jit(f)/add:`, which has no op type. */
-  private ownerOf(text: StringId): { node: StringId; op: StringId } {
-    let owner = this.owners.get(text);
-    if (owner) return owner;
-    const { strings, labels } = this.tables;
-    const bytes = this.record.plane.statNames.texts.bytesOf(text);
-    const label = annotationLabel(this.tables, bytes, 0, bytes.length);
-    if (label >= 0) owner = { node: labels.node.values[label], op: labels.op.values[label] };
-    else {
-      const nodeEnd = findByte(bytes, 0, bytes.length, Ascii.Colon);
-      const isPath = nodeEnd === bytes.length - 1 || bytes.includes(Ascii.Slash);
-      owner = { node: isPath ? strings.intern(bytes, 0, nodeEnd) : 0, op: 0 };
-    }
-    this.owners.set(text, owner);
-    return owner;
-  }
-
-  /** `fusion` for `fusion.12`. */
-  private opcodeOf(instruction: StringId): StringId {
-    let opcode = this.opcodes.get(instruction);
-    if (opcode === undefined) {
-      const bytes = this.tables.strings.bytesOf(instruction);
-      const dot = bytes.findLastIndex((byte) => !isDigit(byte));
-      opcode = dot > 0 && bytes[dot] === DOT ? this.tables.strings.intern(bytes, 0, dot) : instruction;
-      this.opcodes.set(instruction, opcode);
-    }
-    return opcode;
-  }
-
-  /** A text of the plane as one of the trace's strings. */
-  private copied(text: StringId): StringId {
-    let id = this.copiedTexts.get(text);
-    if (id === undefined) {
-      const bytes = this.record.plane.statNames.texts.bytesOf(text);
-      this.copiedTexts.set(text, (id = this.tables.strings.intern(bytes, 0, bytes.length)));
-    }
-    return id;
+    const tfOp = record.text(Stat.tf_op) || record.text(Stat['level 0']);
+    return this.attribution.label(namedLabel, onDevice, tfOp, record.text(Stat.hlo_op), record.text(Stat.hlo_category));
   }
 }

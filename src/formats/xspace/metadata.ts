@@ -1,7 +1,6 @@
 import { Column } from '../../model/columns.ts';
-import type { StringId } from '../../model/strings.ts';
-import { annotationLabel, plainLabel, type LabelTables } from '../devices/annotation.ts';
-import { Ascii, findByte } from '../devices/ascii.ts';
+import { plainLabel, type LabelTables } from '../devices/annotation.ts';
+import { fullNameLabel } from '../devices/xprof-events.ts';
 import { Cursor, tagOf, WireType } from '../wire/cursor.ts';
 import { IdSpace } from './id-space.ts';
 import { StatReader, type StatNames } from './stats.ts';
@@ -12,7 +11,6 @@ const MAP_VALUE = tagOf(2, Bytes);
 const NAME = tagOf(2, Bytes);
 const DISPLAY_NAME = tagOf(4, Bytes);
 export const METADATA_STATS = tagOf(5, Bytes);
-const PERCENT = 0x25;
 
 /** A plane's `event_metadata`, by slot. */
 export interface EventKinds {
@@ -113,18 +111,10 @@ export class EventKindsReader {
 
   private labelOf(bytes: Uint8Array): number {
     const { nameStart, nameEnd, displayStart, displayEnd } = this.entry;
-    const label = annotationLabel(this.tables, bytes, nameStart, nameEnd);
+    const label = fullNameLabel(this.tables, bytes, nameStart, nameEnd);
     if (label >= 0) return label;
-    if (nameEnd > nameStart && bytes[nameStart] === PERCENT)
-      return this.tables.labels.ofName(this.instructionName(bytes));
     if (displayEnd > displayStart) return plainLabel(this.tables, bytes, displayStart, displayEnd);
     return plainLabel(this.tables, bytes, nameStart, nameEnd);
-  }
-
-  /** `fusion.2`, from a name that is a whole HLO instruction: `%fusion.2 = f32[8] fusion(…)`. */
-  private instructionName(bytes: Uint8Array): StringId {
-    const { nameStart, nameEnd } = this.entry;
-    return this.tables.strings.intern(bytes, nameStart + 1, findByte(bytes, nameStart, nameEnd, Ascii.Space));
   }
 
   private keepStats(cursor: Cursor): number {

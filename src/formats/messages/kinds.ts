@@ -19,7 +19,7 @@ import type { ReadContext } from '../read-context.ts';
 import { readStepStats } from '../step-stats/read.ts';
 import { listFields } from '../wire/fields.ts';
 import { concatBytes, payloadHeader, readText, spansOf } from '../wire/spans.ts';
-const readXSpace = async (..._input: unknown[]): Promise<null> => null;
+import { readXSpace } from '../xspace/read.ts';
 import { decodeWhole } from './decode.ts';
 import { readMetaGraph, readSavedModel } from './meta-graph.ts';
 import { readRunMetadata } from './run-metadata.ts';

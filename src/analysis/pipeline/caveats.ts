@@ -1,6 +1,7 @@
 import { greatest, sum } from 'd3-array';
 import { formatBytes, formatDuration, formatNumber, formatPercent, plural } from '../../model/units.ts';
 import { maxBufferedBytes } from './buffers.ts';
+import { coreShortage } from './cores.ts';
 import { knobKey, POOL_KEY, poolSizeOf, usesPool } from './knobs.ts';
 import type { Prediction } from './prediction.ts';
 import { isAsync, isInterleave, nodeTitle, parameterOf, selfNsOf, type Pipeline } from './tree.ts';
@@ -19,6 +20,8 @@ export function caveatsOf(pipeline: Pipeline, now: Prediction): string[] {
     shortCapture(now),
     ...cappedSettings(pipeline, now),
     crowdedPool(now),
+    // The recorded rate was reached on these cores, whatever its threads were doing.
+    Object.keys(now.settings).length > 0 ? coreShortage(pipeline, now) : null,
     overBudget(pipeline, now),
   ].filter((caveat) => caveat !== null);
 }

@@ -41,7 +41,9 @@ function sentenceOf(pipeline: Pipeline, now: Prediction): string {
   const supply = `the pipeline can deliver ${formatNumber(1e9 / bottleneck.stageNs)} ${many}/s`;
   const head = nodeTitle(nodes[bottleneck.head]);
   const slow = nodes[bottleneck.node];
-  const copies = pipeline.folds[slow.fold].filter((index) => now.times.head[index] === bottleneck.head).length;
+  const copies = pipeline.folds[slow.fold].filter(
+    (index) => nodes[index].timed && now.times.head[index] === bottleneck.head,
+  ).length;
   const where = copies > 1 ? `${nodeTitle(slow)} and its ${plural(copies - 1, 'copy', 'copies')}` : nodeTitle(slow);
   const share = `${formatPercent(bottleneck.share)} of it in ${slow === nodes[bottleneck.head] ? 'that node' : where}`;
   const stage = `the slowest stage ends at ${head} and takes ${formatDuration(bottleneck.stageNs)} per ${one}, ${share}`;

@@ -1,0 +1,114 @@
+import { ascending, max, sum } from 'd3-array';
+import { formatNumber } from '../../model/units.ts';
+import { CONSUMER_KEY, knobKey, knobsOf, POOL_KEY, poolSizeOf, type Knob } from './knobs.ts';
+import { predict } from './prediction.ts';
+import { parallelCall, poolLine } from './python.ts';
+import type { Settings } from './settings.ts';
+import { cycleLengthOf } from './stages.ts';
+import { isInterleave, outputNoun, parameterOf, selfNsOf, type Pipeline } from './tree.ts';
+
+export interface Suggestion {
+  settings: Settings;
+  /** `null` when the consumer's rate is unknown. */
+  feedsConsumer: boolean | null;
+  sentence: string;
+}
+
+/** The pool and cycle lengths are raised this far at most, and only if that is enough to feed the consumer. */
+const MOST_CALLS = 64;
+/** Calls to allow when the file does not show the size of the pool. */
+const USUAL_POOL = 16;
+/** The search is quadratic, so it covers only the nodes with the most work. */
+const MOST_KNOBS = 24;
+/** When the consumer cannot be fed, threads that gain less than this are not worth having. */
+const NEGLIGIBLE = 1.02;
+
+/** The smallest parallelism that keeps the consumer fed, or failing that, that gives the best rate within today's limits. */
+export function suggestSettings(pipeline: Pipeline, current: Settings): Suggestion {
+  const base: Settings = CONSUMER_KEY in current ? { [CONSUMER_KEY]: current[CONSUMER_KEY] } : {};
+  const { gapNs, times } = predict(pipeline, base);
+  const workNs = ({ fold }: Knob): number =>
+    sum(pipeline.folds[fold], (index) => times.perOutput[index] * selfNsOf(pipeline.nodes[index]));
+  const all = pipeline.folds.flatMap((_, fold) => knobsOf(pipeline, fold).filter(isParallelism));
+  const knobs = all
+    .toSorted((a, b) => ascending(readsInputs(pipeline, a), readsInputs(pipeline, b)) || workNs(a) - workNs(b))
+    .slice(-MOST_KNOBS);
+
+  const settingsOf = (calls: number[]): Settings => ({ ...base, ...settingsFor(pipeline, knobs, calls) });
+  const stageNs = (calls: number[]): number => predict(pipeline, settingsOf(calls)).bottleneck?.stageNs ?? 0;
+  const withinLimits = knobs.map((knob) => ceilingOf(pipeline, knob, 0));
+  const beyondLimits = knobs.map((knob) => ceilingOf(pipeline, knob, MOST_CALLS));
+  const enough = [withinLimits, beyondLimits].find((calls) => gapNs !== null && stageNs(calls) <= gapNs);
+  const calls = enough ?? withinLimits;
+  const goalNs = enough && gapNs !== null ? gapNs : stageNs(calls) * NEGLIGIBLE;
+
+  // Nodes with little work are lowered first, which leaves the parallelism where the work is.
+  knobs.forEach((knob, index) => {
+    for (let low = knob.least; low < calls[index];) {
+      const middle = Math.floor((low + calls[index]) / 2);
+      if (stageNs(calls.with(index, middle)) <= goalNs) calls[index] = middle;
+      else low = middle + 1;
+    }
+  });
+
+  const rate = `${formatNumber(1e9 / stageNs(calls))} ${outputNoun(pipeline)[1]}/s`;
+  const best = `These are the smallest that give the best rate within today's limits, ${rate}.`;
+  return {
+    settings: settingsOf(calls),
+    feedsConsumer: gapNs === null ? null : enough !== undefined,
+    sentence: enough
+      ? `These are the smallest settings that keep the consumer fed: ${rate}.`
+      : `${gapNs === null ? "The consumer's rate is unknown." : `No settings up to ${MOST_CALLS} parallel calls keep the consumer fed.`} ${best}`,
+  };
+}
+
+/** The Python that puts a what-if's settings in force, from the sources to the consumer. */
+export function pythonFor(pipeline: Pipeline, settings: Settings): string[] {
+  const { nodes } = predict(pipeline, settings);
+  const lines = pipeline.folds.toReversed().flatMap(([first]) => {
+    const node = nodes[first];
+    const setting = (name: string): number | undefined => settings[knobKey(pipeline, node.fold, name)];
+    const calls = parameterOf(node, 'parallelism')?.asked;
+    const comment = `  # ${pipeline.nodes[first].name.replace(/\W/g, '')} #${node.id}`;
+    if (setting('buffer_size') !== undefined) return `dataset = dataset.prefetch(${setting('buffer_size')})${comment}`;
+    if (!setting('parallelism') && !setting('cycle_length')) return [];
+    return parallelCall(node, calls ?? 'None', cycleLengthOf(node)) + comment;
+  });
+  return POOL_KEY in settings ? [...lines, poolLine(settings[POOL_KEY])] : lines;
+}
+
+function isParallelism(knob: Knob): boolean {
+  return knob.parameter === 'parallelism';
+}
+
+/** An interleave does little itself, but its parallelism serves all the work in its inputs. */
+function readsInputs(pipeline: Pipeline, knob: Knob): number {
+  return Number(isInterleave(pipeline.nodes[pipeline.folds[knob.fold][0]]));
+}
+
+function copiesOf(pipeline: Pipeline, knob: Knob): number {
+  return Math.max(1, pipeline.folds[knob.fold].filter((index) => pipeline.nodes[index].timed).length);
+}
+
+function ceilingOf(pipeline: Pipeline, knob: Knob, atLeast: number): number {
+  const node = pipeline.nodes[pipeline.folds[knob.fold][0]];
+  if (isInterleave(node)) return Math.max(cycleLengthOf(node), atLeast);
+  // Copies share the pool, so a reader's parallelism is the way to widen them.
+  if (copiesOf(pipeline, knob) > 1) return Math.ceil(knob.recorded);
+  return Math.ceil(Math.max(poolSizeOf(pipeline.nodes) ?? USUAL_POOL, knob.recorded, atLeast));
+}
+
+/** Leaves out what is already in force, and raises the limits that the calls would run into. */
+function settingsFor(pipeline: Pipeline, knobs: Knob[], calls: number[]): Settings {
+  const settings: Record<string, number> = {};
+  const pooledCalls: number[] = [];
+  knobs.forEach((knob, index) => {
+    const node = pipeline.nodes[pipeline.folds[knob.fold][0]];
+    if (calls[index] !== knob.recorded) settings[knob.key] = calls[index];
+    if (!isInterleave(node)) pooledCalls.push(calls[index]);
+    else if (calls[index] > cycleLengthOf(node)) settings[knobKey(pipeline, knob.fold, 'cycle_length')] = calls[index];
+  });
+  const threads = max(pooledCalls) ?? 0;
+  if (threads > (poolSizeOf(pipeline.nodes) ?? Infinity)) settings[POOL_KEY] = threads;
+  return settings;
+}

@@ -1,0 +1,91 @@
+import type { NodeDef } from '../../../proto/gen/graph_pb.ts';
+import type { AttrValue, OpDef, OpDef_AttrDef } from '../../../proto/gen/op_def_pb.ts';
+import { attrTypeOf, formatAttrValue, listItems, listLength, listOf, sameAttrValue } from '../attr-values.ts';
+import { attrOf, REF_OFFSET } from '../ports.ts';
+import { allowedValuesOf } from '../signature.ts';
+import { NEWER_RUNTIME, REBUILD, type Fault } from './faults.ts';
+
+/** `exported` is the op as the exporting TensorFlow defined it, which alone knows the defaults of newer attributes. */
+export function attributeFaults(node: NodeDef, op: OpDef, exported: OpDef | undefined): Fault[] {
+  const unknown = Object.entries(node.attr)
+    .filter(([name]) => !name.startsWith('_') && !op.attr.some((attr) => attr.name === name))
+    .map(([name, value]) => unknownAttribute(op, name, value, exported));
+  const declared = op.attr.flatMap((attr) => {
+    if (Object.hasOwn(node.attr, attr.name)) return valueFaults(op, attr, node.attr[attr.name]);
+    return attr.defaultValue ? [] : missingAttribute(op, attr, exported);
+  });
+  return [...unknown, ...declared];
+}
+
+function unknownAttribute(op: OpDef, name: string, value: AttrValue, exported: OpDef | undefined): Fault {
+  const fault = `${op.name} has no attribute "${name}" in this runtime`;
+  const usual = exported && attrOf(exported, null, name);
+  if (usual && sameAttrValue(usual, value)) {
+    return {
+      kind: 'strippable-attribute',
+      severity: 'warning',
+      message: `${fault}. It holds its default, ${formatAttrValue(usual)}, and can be stripped.`,
+      remedy:
+        'Older runtimes refuse an unknown attribute. Export with strip_default_attrs=True: the model is unchanged.',
+    };
+  }
+  const consequence = 'Older runtimes refuse an unknown attribute; newer ones ignore it, which may change the result.';
+  return {
+    kind: 'unknown-attribute',
+    severity: 'warning',
+    message: usual ? `${fault}, and it is not at its default, ${formatAttrValue(usual)}.` : `${fault}.`,
+    remedy: `${consequence} ${NEWER_RUNTIME}, or build the model without this option.`,
+    detail: `${name} = ${formatAttrValue(value)}`,
+  };
+}
+
+function missingAttribute(op: OpDef, attr: OpDef_AttrDef, exported: OpDef | undefined): Fault {
+  const usual = exported && attrOf(exported, null, attr.name);
+  return {
+    kind: 'missing-attribute',
+    severity: 'error',
+    message: `${op.name} needs the attribute "${attr.name}" (${attr.type}), which is missing.`,
+    remedy: usual
+      ? `The exporter has a default for it, ${formatAttrValue(usual)}, and this runtime has none. Export with strip_default_attrs=False, or set it on the node.`
+      : 'Set it on the node, or export the model with the TensorFlow version that is to load it.',
+  };
+}
+
+function valueFaults(op: OpDef, attr: OpDef_AttrDef, value: AttrValue): Fault[] {
+  const subject = `"${attr.name}" of ${op.name}`;
+  const type = attrTypeOf(value);
+  // A placeholder gets its value when its function is called.
+  if (type === 'placeholder') return [];
+  if (type !== attr.type && !(type === 'list' && attr.type.startsWith('list('))) {
+    const found = value.value.case === undefined ? 'empty' : type;
+    const message = `The attribute ${subject} must be ${attr.type}, but is ${found}.`;
+    return [{ kind: 'attribute-type', severity: 'error', message, remedy: REBUILD }];
+  }
+  const list = listOf(value);
+  const dtypes = value.value.case === 'type' ? [value.value.value] : (list?.type ?? []);
+  if (dtypes.some((dtype) => dtype === 0 || dtype > REF_OFFSET)) {
+    const message = `The attribute ${subject} holds an invalid or reference type.`;
+    return [{ kind: 'attribute-type', severity: 'error', message, remedy: REBUILD, detail: formatAttrValue(value) }];
+  }
+
+  const faults: Fault[] = [];
+  const size = value.value.case === 'i' ? value.value.value : listLength(list);
+  if (attr.hasMinimum && size < attr.minimum) {
+    const message = `The ${type === 'int' ? 'attribute' : 'length of'} ${subject} must be at least ${attr.minimum}.`;
+    const remedy = `${NEWER_RUNTIME}, or change the model so that it meets the minimum.`;
+    faults.push({ kind: 'below-minimum', severity: 'error', message, remedy, detail: `it is ${size}` });
+  }
+  const allowed = allowedValuesOf(attr);
+  if (!allowed) return faults;
+  const items = type.startsWith('list') ? (list ? listItems(list) : []) : [formatAttrValue(value)];
+  for (const item of new Set(items)) {
+    if (allowed.includes(item)) continue;
+    faults.push({
+      kind: 'disallowed-value',
+      severity: 'error',
+      message: `${op.name} does not allow ${attr.name} = ${item} in this runtime.`,
+      remedy: `${NEWER_RUNTIME}, or ${dtypes.length > 0 ? 'cast to' : 'use'} one of ${allowed.join(', ')}.`,
+    });
+  }
+  return faults;
+}

@@ -1,0 +1,33 @@
+export type FaultKind =
+  | 'unknown-op'
+  | 'deprecated-op'
+  | 'unknown-attribute'
+  | 'strippable-attribute'
+  | 'missing-attribute'
+  | 'attribute-type'
+  | 'disallowed-value'
+  | 'below-minimum'
+  | 'input-count'
+  | 'control-input'
+  | 'duplicate-name'
+  | 'missing-input'
+  | 'missing-output'
+  | 'edge-type'
+  | 'missing-function'
+  | 'cycle';
+
+/** `error`: the runtime refuses the graph. `warning`: some runtimes do, or it fails later. `note`: it loads. */
+export type Severity = 'error' | 'warning' | 'note';
+
+/** What is wrong with a node. Faults with the same message share a cause, so the message names no node. */
+export interface Fault {
+  kind: FaultKind;
+  severity: Severity;
+  message: string;
+  remedy: string;
+  /** What is particular to this node, such as the input at fault. */
+  detail?: string;
+}
+
+export const REBUILD = 'The graph was damaged or edited by hand: export it again from the code that built it.';
+export const NEWER_RUNTIME = 'Load it with a runtime as new as the TensorFlow that exported it';

@@ -1,0 +1,124 @@
+import { plural } from '../../../model/units.ts';
+import type { NodeDef } from '../../../proto/gen/graph_pb.ts';
+import type { OpDef, OpList } from '../../../proto/gen/op_def_pb.ts';
+import { listOf } from '../attr-values.ts';
+import { attrOf, expandArgs, tensorCount, type ArgTensors } from '../ports.ts';
+import { findOp, isInternalOp } from '../registry.ts';
+import { argText } from '../signature.ts';
+import { attributeFaults } from './attributes.ts';
+import { NEWER_RUNTIME, REBUILD, type Fault } from './faults.ts';
+
+export interface CheckContext {
+  runtime: OpList;
+  /** Definitions from the exporter's side, the most trusted first. */
+  exporter: OpList[];
+  /** The signatures of the graph's library. */
+  functions: Map<string, OpDef>;
+  /** The GraphDef version that wrote the graph; 0 when the file does not say. */
+  producer: number;
+}
+
+/** What the checks of edges need of a node. Its attributes are let go, since they can hold a model's weights. */
+export interface CheckedNode {
+  name: string;
+  op: string;
+  input: string[];
+  /** `null` when the op is unknown, or, for `inputs`, when their count is wrong. */
+  inputs: ArgTensors[] | null;
+  outputs: ArgTensors[] | null;
+  faults: Fault[];
+}
+
+export function checkNode(node: NodeDef, context: CheckContext): CheckedNode {
+  const op = context.functions.get(node.op) ?? findOp(context.runtime, node.op);
+  const exported = context.exporter.map((opList) => findOp(opList, node.op)).find(Boolean);
+  const faults = [...controlInputFaults(node), ...missingFunctions(node, context)];
+  const checked = { name: node.name, op: node.op, input: node.input, inputs: null, outputs: null, faults };
+  if (!op) {
+    faults.push(unknownOp(node.op, context, exported));
+    return checked;
+  }
+  if (op.deprecation) faults.push(deprecatedOp(op, op.deprecation.version, context.producer));
+  const inputs = expandArgs(op.inputArg, (name) => attrOf(op, node, name));
+  const expected = tensorCount(inputs);
+  const given = node.input.filter((input) => !input.startsWith('^')).length;
+  if (expected !== null && given !== expected) faults.push(wrongInputCount(op, expected, given));
+  return {
+    ...checked,
+    inputs: given === expected ? inputs : null,
+    outputs: expandArgs(op.outputArg, (name) => attrOf(op, node, name)),
+    faults: [...faults, ...attributeFaults(node, op, exported)],
+  };
+}
+
+function unknownOp(name: string, context: CheckContext, exported: OpDef | undefined): Fault {
+  // Every runtime has _Send, so a list without it was written without the internal ops.
+  if (isInternalOp(name) && !findOp(context.runtime, '_Send')) {
+    const message = `${name} was not checked: the op list leaves out internal ops.`;
+    return { kind: 'unknown-op', severity: 'note', message, remedy: 'The runtime adds such ops itself.' };
+  }
+  const older = olderVersionOf(name, context.runtime);
+  const custom = 'If it is a custom op, load its library first (tf.load_op_library), or link it into the server.';
+  const instead = older ? `, or build the model with ${older}, which this runtime has` : '';
+  return {
+    kind: 'unknown-op',
+    severity: 'error',
+    message: `Unknown op ${name}: it is neither in this runtime nor a function of the graph.`,
+    remedy: `${NEWER_RUNTIME}${instead}.${older && exported ? '' : ` ${custom}`}`,
+  };
+}
+
+/** TensorFlow names the successor of `Add` `AddV2`. */
+function olderVersionOf(name: string, runtime: OpList): string | undefined {
+  const [, stem, version] = /^(.+)V(\d)$/.exec(name) ?? [];
+  for (let older = Number(version) - 1; older >= 1; older--) {
+    const candidate = findOp(runtime, older === 1 ? stem : `${stem}V${older}`);
+    if (candidate && !candidate.deprecation) return candidate.name;
+  }
+  return undefined;
+}
+
+function deprecatedOp(op: OpDef, version: number, producer: number): Fault {
+  const fault = `${op.name} is deprecated since GraphDef version ${version}`;
+  const explanation = op.deprecation?.explanation.trim().replace(/\.$/, '');
+  const remedy = `${explanation ? `${explanation}. ` : ''}Build the model without this op and export it again.`;
+  const verdict = (severity: Fault['severity'], outcome: string): Fault => ({
+    kind: 'deprecated-op',
+    severity,
+    message: `${fault}${outcome}.`,
+    remedy,
+  });
+  if (producer >= version) return verdict('error', `, so a graph of version ${producer} may not use it`);
+  if (producer === 0) return verdict('warning', ', and the graph does not give its own version');
+  return verdict('note', `; this graph, of version ${producer}, may still use it`);
+}
+
+function wrongInputCount(op: OpDef, expected: number, given: number): Fault {
+  return {
+    kind: 'input-count',
+    severity: 'error',
+    message: `${op.name} takes ${plural(expected, 'input')} (${op.inputArg.map(argText).join(', ')}), but is given ${given}.`,
+    remedy: `${NEWER_RUNTIME}. If the graph was edited, mend the node's inputs.`,
+  };
+}
+
+function controlInputFaults({ input }: NodeDef): Fault[] {
+  const firstControl = input.findIndex((name) => name.startsWith('^'));
+  const misfit = input.find((name, at) => (name.startsWith('^') ? name.includes(':') : at > firstControl));
+  if (firstControl < 0 || misfit === undefined) return [];
+  const message = misfit.startsWith('^') ? 'A control input names a port.' : 'A data input follows a control input.';
+  return [{ kind: 'control-input', severity: 'error', message, remedy: REBUILD, detail: misfit }];
+}
+
+function missingFunctions(node: NodeDef, { functions, runtime }: CheckContext): Fault[] {
+  return Object.entries(node.attr)
+    .filter(([name]) => !name.startsWith('_'))
+    .flatMap(([, attr]) => (attr.value.case === 'func' ? [attr.value.value] : (listOf(attr)?.func ?? [])))
+    .filter(({ name }) => name !== '' && !functions.has(name) && !findOp(runtime, name))
+    .map(({ name }) => ({
+      kind: 'missing-function',
+      severity: 'warning',
+      message: `The function ${name} is called, but is not in the graph's library.`,
+      remedy: 'Export the graph together with its function library.',
+    }));
+}

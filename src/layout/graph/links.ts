@@ -1,0 +1,138 @@
+import { Column, groupByKey, type Groups } from '../../model/columns.ts';
+import { EdgeKind } from '../../model/graph.ts';
+import { plural } from '../../model/units.ts';
+import { Flow, type LinkShapes } from './geometry.ts';
+import type { Subgraph } from './subgraph.ts';
+
+/** A link of several kinds of edge takes the highest. `Indirect` passes through nodes that a filter hides. */
+export const LinkKind = { Indirect: 0, Control: 1, Transfer: 2, Data: 3 } as const;
+
+export interface Links extends LinkShapes {
+  kind: Uint8Array;
+  /** The sum over the distinct tensors whose size is known. */
+  bytes: Float64Array;
+  /** An index into `labels`: the port and shape of its one tensor, or how many it carries. */
+  label: Uint32Array;
+  labels: string[];
+}
+
+/** All edges from one closed box to another, and the links that they run along. */
+export interface Connections {
+  from: Int32Array;
+  to: Int32Array;
+  links: Groups;
+}
+
+const KIND_OF_EDGE = new Map<number, number>([
+  [EdgeKind.Data, LinkKind.Data],
+  [EdgeKind.Control, LinkKind.Control],
+  [EdgeKind.Transfer, LinkKind.Transfer],
+]);
+
+/** Bundles edges into links. `boxOfNode` gives the closed box that holds each shown node. */
+export function bundleEdges(
+  shown: Subgraph,
+  boxOfNode: Int32Array,
+  parent: Int32Array,
+): { links: Links; connections: Connections } {
+  const boxCount = parent.length;
+  const [a, b, outer, from, to] = [0, 1, 2, 3, 4].map(() => new Column(Int32Array));
+  const flow = new Column(Uint8Array);
+  const [start, items] = [0, 1].map(() => new Column(Uint32Array));
+  const [siblingLinks, innerLinks, connectionIds] = [0, 1, 2].map(() => new Map<number, number>());
+  const travel = (box: number, sibling: number, within: number, way: number): number => {
+    const known = sibling < 0 ? innerLinks : siblingLinks;
+    const key = Math.max(sibling, within) * boxCount + box;
+    let link = known.get(key);
+    if (link === undefined) {
+      known.set(key, (link = a.push(box)));
+      b.push(sibling);
+      outer.push(within);
+      flow.push(0);
+    }
+    flow.values[link] |= way;
+    items.push(link);
+    return link;
+  };
+
+  start.push(0);
+  const connectionOfEdge = shown.from.map((producer, edge) => {
+    let [source, target] = [boxOfNode[producer], boxOfNode[shown.to[edge]]];
+    if (source === target) return -1;
+    const key = source * boxCount + target;
+    const known = connectionIds.get(key);
+    if (known !== undefined) return known;
+    connectionIds.set(key, from.push(source));
+    to.push(target);
+    const sources: number[] = [];
+    const targets: number[] = [];
+    // Boxes are numbered level by level, so the one with the later parent is at least as deep.
+    while (parent[source] !== parent[target]) {
+      if (parent[source] > parent[target]) source = parent[sources[sources.push(source) - 1]];
+      else target = parent[targets[targets.push(target) - 1]];
+    }
+    const between = source < target ? travel(source, target, -1, Flow.FromA) : travel(target, source, -1, Flow.ToA);
+    sources.reduceRight((within, box) => travel(box, -1, within, Flow.FromA), between);
+    targets.reduceRight((within, box) => travel(box, -1, within, Flow.ToA), between);
+    start.push(items.length);
+    return from.length - 1;
+  });
+
+  const connections = { from: from.finish(), to: to.finish(), links: { start: start.finish(), items: items.finish() } };
+  const shapes = { count: a.length, a: a.finish(), b: b.finish(), outer: outer.finish(), flow: flow.finish() };
+  return { links: { ...shapes, ...describe(shown, connectionOfEdge, connections.links, a.length) }, connections };
+}
+
+function describe(
+  shown: Subgraph,
+  connectionOfEdge: Int32Array,
+  routes: Groups,
+  count: number,
+): Omit<Links, keyof LinkShapes> {
+  const { edges, outputs, strings, nodeCount } = shown.graph;
+  const kind = new Uint8Array(count);
+  const bytes = new Float64Array(count);
+  const tensorCount = new Uint32Array(count);
+  const lastEdge = new Int32Array(count).fill(-1);
+  const outputOf = (edge: number): number => {
+    const output = outputs.start[edges.from[edge]] + edges.fromPort[edge];
+    return edges.fromPort[edge] >= 0 && output < outputs.start[edges.from[edge] + 1] ? output : -1;
+  };
+  // Edges of one tensor are visited together, so that a link counts each tensor once.
+  const outputCount = outputs.start[nodeCount];
+  const tensorOfEdge = shown.edge.map((edge, index) => {
+    if (edge < 0 || connectionOfEdge[index] < 0) return -1;
+    return outputOf(edge) < 0 ? outputCount + edges.from[edge] : outputOf(edge);
+  });
+  for (const index of groupByKey(tensorOfEdge, outputCount + nodeCount).items) {
+    const edge = shown.edge[index];
+    const connection = connectionOfEdge[index];
+    for (let at = routes.start[connection]; at < routes.start[connection + 1]; at++) {
+      const link = routes.items[at];
+      const last = lastEdge[link];
+      kind[link] = Math.max(kind[link], KIND_OF_EDGE.get(edges.kind[edge])!);
+      if (edges.kind[edge] !== EdgeKind.Data) continue;
+      if (last >= 0 && edges.from[last] === edges.from[edge] && edges.fromPort[last] === edges.fromPort[edge]) continue;
+      lastEdge[link] = edge;
+      tensorCount[link]++;
+      if (outputOf(edge) >= 0) bytes[link] += Math.max(outputs.bytes[outputOf(edge)], 0);
+    }
+  }
+
+  const labelIds = new Map([['', 0]]);
+  const label = tensorCount.map((tensors, link) => {
+    if (tensors === 0) return 0;
+    const edge = lastEdge[link];
+    const shape = outputOf(edge) < 0 ? '' : strings.get(outputs.shape[outputOf(edge)]);
+    const port = edges.fromPort[edge] > 0 ? `:${edges.fromPort[edge]} ` : '';
+    const text = tensors > 1 ? plural(tensors, 'tensor') : (port + compactShape(shape)).trim();
+    if (!labelIds.has(text)) labelIds.set(text, labelIds.size);
+    return labelIds.get(text)!;
+  });
+  return { kind, bytes, label, labels: [...labelIds.keys()] };
+}
+
+function compactShape(shape: string): string {
+  if (shape === '[]') return 'scalar';
+  return shape.slice(1, -1).replaceAll(', ', '×');
+}

@@ -1,0 +1,145 @@
+import { Column, groupByKey, groupItems, type Groups } from '../../model/columns.ts';
+import { sortByKey } from '../../model/sort.ts';
+import type { Blocks } from './blocks.ts';
+import { OrderedList } from './ordered-list.ts';
+
+/** The left-to-right order of every layer, told by what changes from one layer to the next. */
+export interface Ordering {
+  /** Each block's index in its top layer, and in its bottom layer. */
+  topPlace: Float64Array;
+  bottomPlace: Float64Array;
+  /** Each hop's ends, as indexes in their layers. */
+  upperPlace: Float64Array;
+  lowerPlace: Float64Array;
+  /** For each hop, how many lines it crosses of those that pass through its gap. */
+  linesCrossed: Int32Array;
+  /** Pairs of blocks that stand side by side in some layer. */
+  left: Int32Array;
+  right: Int32Array;
+  crossings: number;
+}
+
+const MAX_SWEEPS = 12;
+const MIN_SWEEPS = 3;
+/** Blocks visited over all sweeps: huge graphs get fewer sweeps. */
+const SWEEP_BUDGET = 400_000;
+
+/**
+ * Barycentre sweeps, down and up in turn. One list is carried from layer to layer and only the blocks that start
+ * or end are touched, so a sweep costs n log n however many long edges pass each layer.
+ */
+export function orderBlocks(blocks: Blocks): Ordering {
+  const byTop = groupByKey(blocks.top, blocks.layerCount);
+  const byBottom = groupByKey(blocks.bottom, blocks.layerCount);
+  const sweeps = Math.max(MIN_SWEEPS, Math.min(MAX_SWEEPS, SWEEP_BUDGET / blocks.count));
+  let latest = sweep(blocks, byTop, byBottom, true, null);
+  let best = latest;
+  for (let round = 1; round < sweeps && best.crossings > 0; round++) {
+    const downward = round % 2 === 0;
+    latest = sweep(blocks, downward ? byTop : byBottom, downward ? byBottom : byTop, downward, latest);
+    if (latest.crossings < best.crossings) best = latest;
+  }
+  return best;
+}
+
+function sweep(blocks: Blocks, entering: Groups, leaving: Groups, downward: boolean, last: Ordering | null): Ordering {
+  const { count, hops, layerCount, width } = blocks;
+  const [near, far] = downward ? [hops.upper, hops.lower] : [hops.lower, hops.upper];
+  const nearOffset = downward ? hops.upperOffset : hops.lowerOffset;
+  const lastPlace = last ? (downward ? last.topPlace : last.bottomPlace) : firstPlaces(blocks);
+  const leftFirst = lastPlace.map((place) => -place);
+  const [entryPlace, exitPlace, pull, centre] = [0, 1, 2, 3].map(() => new Float64Array(count));
+  const [nearPlace, farPlace] = [0, 1].map(() => new Float64Array(hops.count));
+  const linesCrossed = new Int32Array(hops.count);
+  const [left, right] = [0, 1].map(() => new Column(Int32Array, 2 * count));
+  const list = new OrderedList(count);
+  const tally = new Int32Array(count + 1);
+  let crossings = 0;
+  let gone: Uint32Array = new Uint32Array(0);
+
+  for (let step = 0; step < layerCount; step++) {
+    const layer = downward ? step : layerCount - 1 - step;
+    const gap = step === 0 ? gone : groupItems(hops.byLayer, downward ? layer - 1 : layer);
+    for (const hop of gap) {
+      nearPlace[hop] = list.placeOf(near[hop]);
+      pull[far[hop]] += hops.weight[hop];
+      centre[far[hop]] += hops.weight[hop] * (nearPlace[hop] + (nearOffset[hop] / width[near[hop]] || 0));
+    }
+    for (const block of gone) list.remove(block);
+
+    const arrivals = groupItems(entering, layer);
+    // Rounded, so that the children of one block tie exactly and keep their order.
+    for (const block of arrivals) centre[block] = pull[block] > 0 ? Math.fround(centre[block] / pull[block]) : Infinity;
+    let inserted = 0;
+    let unattached = 0;
+    for (const block of sortByKey(arrivals, centre, leftFirst)) {
+      // A block with no hop on this side stays where the last sweep put it, or else starts at the left.
+      let place = last ? lastPlace[block] : unattached;
+      if (pull[block] === 0) unattached++;
+      if (pull[block] > 0) place = Math.ceil(centre[block]) - countBefore(gone, exitPlace, centre[block]) + inserted;
+      list.insert(block, Math.min(place, list.length));
+      inserted++;
+    }
+    for (const block of arrivals) {
+      const place = (entryPlace[block] = list.placeOf(block));
+      if (place > 0) left.push(list.at(place - 1));
+      if (place > 0) right.push(block);
+      if (place + 1 < list.length) left.push(block);
+      if (place + 1 < list.length) right.push(list.at(place + 1));
+    }
+    sortByKey(arrivals, entryPlace);
+
+    for (const hop of gap) {
+      farPlace[hop] = list.placeOf(far[hop]);
+      const linesLeftBefore = nearPlace[hop] - countBefore(gone, exitPlace, nearPlace[hop]);
+      const linesLeftAfter = farPlace[hop] - countBefore(arrivals, entryPlace, farPlace[hop]);
+      linesCrossed[hop] = Math.abs(linesLeftAfter - linesLeftBefore);
+      crossings += linesCrossed[hop];
+    }
+    crossings += countInversions(gap, nearPlace, farPlace, tally);
+
+    gone = groupItems(leaving, layer);
+    for (const block of gone) exitPlace[block] = list.placeOf(block);
+    sortByKey(gone, exitPlace);
+  }
+
+  const shared = { linesCrossed, left: left.finish(), right: right.finish(), crossings };
+  return downward
+    ? { topPlace: entryPlace, bottomPlace: exitPlace, upperPlace: nearPlace, lowerPlace: farPlace, ...shared }
+    : { topPlace: exitPlace, bottomPlace: entryPlace, upperPlace: farPlace, lowerPlace: nearPlace, ...shared };
+}
+
+/** Longer lines start further right, so that the edges from a forward pass to its gradient nest without crossing. */
+function firstPlaces({ count, top, bottom, nodeCount }: Blocks): Float64Array {
+  const places = new Float64Array(count);
+  for (let block = nodeCount; block < count; block++) places[block] = 1 + bottom[block] - top[block];
+  return places;
+}
+
+/** How many of `sorted` have a place below `limit`. */
+function countBefore(sorted: Uint32Array, place: Float64Array, limit: number): number {
+  let low = 0;
+  for (let high = sorted.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (place[sorted[middle]] < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Pairs of hops that cross in one gap. `tally` is a Fenwick tree, left empty again. */
+function countInversions(gap: Uint32Array, from: Float64Array, to: Float64Array, tally: Int32Array): number {
+  if (gap.length < 2) return 0;
+  sortByKey(gap, from, to);
+  let inversions = 0;
+  for (let index = 0, counted = 0; index < gap.length; index++) {
+    // Hops from one block do not cross each other, so they enter the tree only once all have been looked up.
+    for (; from[gap[counted]] < from[gap[index]]; counted++) {
+      for (let at = to[gap[counted]] + 1; at < tally.length; at += at & -at) tally[at]++;
+    }
+    inversions += counted;
+    for (let at = to[gap[index]] + 1; at > 0; at -= at & -at) inversions -= tally[at];
+  }
+  for (const hop of gap) for (let at = to[hop] + 1; at < tally.length; at += at & -at) tally[at] = 0;
+  return inversions;
+}

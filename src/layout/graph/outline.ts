@@ -1,0 +1,112 @@
+import { Column } from '../../model/columns.ts';
+import type { Graph } from '../../model/graph.ts';
+import { plural } from '../../model/units.ts';
+import type { BoxShapes } from './geometry.ts';
+import { bundleEdges, type Connections, type Links } from './links.ts';
+import type { Group } from './tree-draft.ts';
+import { itemTotals, type Tree } from './tree.ts';
+
+export const Mark = { Inaccurate: 1, Final: 2, Alias: 4, Call: 8 } as const;
+
+export interface Boxes extends BoxShapes {
+  /** The node that the box is, or -1 for a group. */
+  node: Int32Array;
+  groups: Map<number, Group>;
+  label: string[];
+  /** An op's type, or how many ops a group holds. */
+  caption: string[];
+  /** `Mark` bits. */
+  marks: Uint8Array;
+}
+
+/** What is open of a graph: everything that is to be laid out and drawn, but no positions yet. */
+export interface Outline {
+  boxes: Boxes;
+  links: Links;
+  connections: Connections;
+}
+
+export interface IndexedOutline extends Outline {
+  itemOfBox: Int32Array;
+  /** The closed box that holds each node; -1 for nodes that are not shown. */
+  boxOfNode: Int32Array;
+}
+
+const BOX_HEIGHT = 36;
+const MIN_BOX_WIDTH = 112;
+const MAX_BOX_WIDTH = 264;
+/** Generous averages: a worker cannot measure text in the page's font, and a label that overflows is elided. */
+const LABEL_CHAR_WIDTH = 6.9;
+const CAPTION_CHAR_WIDTH = 6;
+const LABEL_MARGIN = 36;
+const FIGURE_WIDTH = 70;
+export const MARK_WIDTH = 14;
+
+/** A group that is alone at the top level is always open. */
+export function buildOutline(tree: Tree, isOpenKey: (key: string) => boolean): IndexedOutline {
+  const { graph } = tree.shown;
+  const { nodeCount, strings } = graph;
+  const [items, parents] = [0, 1].map(() => new Column(Int32Array));
+  const opened = new Column(Uint8Array);
+  const groups = new Map<number, Group>();
+  const boxOfItem = new Int32Array(tree.parent.length).fill(-1);
+  const rootChildren = tree.children.start[nodeCount + 1] - tree.children.start[nodeCount];
+  for (const item of tree.topDown) {
+    const above = item === nodeCount ? -1 : boxOfItem[tree.parent[item]];
+    if (above >= 0 && !opened.values[above]) {
+      boxOfItem[item] = above;
+      continue;
+    }
+    const box = (boxOfItem[item] = items.push(item));
+    const group = item < nodeCount ? null : tree.groups[item - nodeCount];
+    parents.push(above);
+    opened.push(Number(group !== null && (above < 0 || (above === 0 && rootChildren === 1) || isOpenKey(group.key))));
+    if (group) groups.set(box, group);
+  }
+
+  const itemOfBox = items.finish();
+  const isOpen = opened.finish();
+  const opCounts = itemTotals(tree, new Uint8Array(nodeCount).fill(1));
+  const label = Array.from(itemOfBox, (item) => tree.labelOf(item));
+  const caption = Array.from(itemOfBox, (item) =>
+    item < nodeCount ? strings.get(graph.op[item]) : plural(opCounts[item], 'op'),
+  );
+  const marks = Uint8Array.from(itemOfBox, (item) => (item < nodeCount ? marksOf(graph, item) : 0));
+  const width = Float64Array.from(label, (text, box) => {
+    const markCount = Object.values(Mark).filter((mark) => marks[box] & mark).length;
+    const first = text.length * LABEL_CHAR_WIDTH + LABEL_MARGIN + Math.max(markCount - 1, 0) * MARK_WIDTH;
+    const second = caption[box].length * CAPTION_CHAR_WIDTH + FIGURE_WIDTH;
+    return (
+      2 *
+      Math.ceil(
+        Math.max(MIN_BOX_WIDTH, Math.min(MAX_BOX_WIDTH, isOpen[box] ? first + FIGURE_WIDTH : Math.max(first, second))) /
+          2,
+      )
+    );
+  });
+  const boxes: Boxes = {
+    count: itemOfBox.length,
+    parent: parents.finish(),
+    isOpen,
+    width,
+    height: new Float64Array(itemOfBox.length).fill(BOX_HEIGHT),
+    flow: Float64Array.from(itemOfBox, (item) => tree.flow[item]),
+    node: itemOfBox.map((item) => (item < nodeCount ? item : -1)),
+    groups,
+    label,
+    caption,
+    marks,
+  };
+  const boxOfNode = boxOfItem.subarray(0, nodeCount);
+  return { boxes, itemOfBox, boxOfNode, ...bundleEdges(tree.shown, boxOfNode, boxes.parent) };
+}
+
+function marksOf({ costs, outputs, calls }: Graph, node: number): number {
+  let marks = calls.has(node) ? Mark.Call : 0;
+  if (costs?.inaccurate[node]) marks |= Mark.Inaccurate;
+  if (costs?.isFinal[node]) marks |= Mark.Final;
+  for (let output = outputs.start[node]; output < outputs.start[node + 1]; output++) {
+    if (outputs.aliasPort[output] >= 0) marks |= Mark.Alias;
+  }
+  return marks;
+}

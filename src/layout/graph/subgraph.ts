@@ -1,0 +1,122 @@
+import { Column } from '../../model/columns.ts';
+import { EdgeKind, incomingEdges, outgoingEdges, type Graph } from '../../model/graph.ts';
+import { memoize } from '../../model/memo.ts';
+import { ASIDE_KINDS, asideKinds, type AsideKind } from './aside.ts';
+import { flowOrder, type FlowOrder } from './flow-order.ts';
+
+/** A node that is aside is not drawn, but still counts in its scope's total. */
+export const Presence = { FilteredOut: 0, Aside: 1, Shown: 2 } as const;
+
+/** The part of a graph that is to be drawn. */
+export interface Subgraph {
+  graph: Graph;
+  presence: Uint8Array;
+  shownCount: number;
+  from: Int32Array;
+  to: Int32Array;
+  /** An index into `graph.edges`, or -1 for a path through nodes that a filter hides. */
+  edge: Int32Array;
+}
+
+export interface SubgraphOptions {
+  /** 1 for each node that passes the filters; `null` for all. */
+  passes: Uint8Array | null;
+  /** Whether to join nodes that the hidden ones stood between. */
+  bridge: boolean;
+  broughtBack: readonly AsideKind[];
+  /** Shown whatever else is said, or -1. */
+  keep: number;
+}
+
+/** A hidden node passes on only its nearest shown ancestors, which keeps bridging linear. */
+const BRIDGED_ANCESTORS = 4;
+
+/** Nodes in the order that data flows through them, with loops opened at their NextIteration. */
+export const nodeFlow = memoize((graph: Graph): FlowOrder => {
+  const { strings, edges } = graph;
+  const closesLoop = graph.name.map((name, node) => {
+    const op = strings.get(graph.op[node]);
+    return Number(op ? op.endsWith('NextIteration') : /(^|\/)NextIteration[^/]*$/.test(strings.get(name)));
+  });
+  const from = Int32Array.from(edges.from, (node) => (closesLoop[node] ? -1 : node));
+  return flowOrder(graph.nodeCount, from, edges.to);
+});
+
+export function subgraph(graph: Graph, { passes, bridge, broughtBack, keep }: SubgraphOptions): Subgraph {
+  const kinds = asideKinds(graph);
+  const isAside = ASIDE_KINDS.map((kind) => !broughtBack.includes(kind));
+  let presence = Uint8Array.from(kinds, (kind, node) => {
+    if (passes && !passes[node]) return Presence.FilteredOut;
+    return kind >= 0 && isAside[kind] ? Presence.Aside : Presence.Shown;
+  });
+  if (!presence.includes(Presence.Shown)) presence = presence.map((state) => state && Presence.Shown);
+  if (keep >= 0) presence[keep] = Presence.Shown;
+
+  const { edges } = graph;
+  const [from, to, edge] = [0, 1, 2].map(() => new Column(Int32Array, edges.count));
+  const add = (producer: number, consumer: number, index: number): void => {
+    from.push(producer);
+    to.push(consumer);
+    edge.push(index);
+  };
+  for (let index = 0; index < edges.count; index++) {
+    const bothShown = presence[edges.from[index]] === Presence.Shown && presence[edges.to[index]] === Presence.Shown;
+    if (bothShown) add(edges.from[index], edges.to[index], index);
+  }
+  if (bridge) bridgeHidden(graph, presence, (producer, consumer) => add(producer, consumer, -1));
+  const shownCount = presence.reduce((sum, state) => sum + Number(state === Presence.Shown), 0);
+  return { graph, presence, shownCount, from: from.finish(), to: to.finish(), edge: edge.finish() };
+}
+
+function bridgeHidden(graph: Graph, presence: Uint8Array, join: (from: number, to: number) => void): void {
+  const { edges } = graph;
+  const { start, items } = incomingEdges(graph);
+  const { order, depth } = nodeFlow(graph);
+  const ancestors = new Int32Array(graph.nodeCount * BRIDGED_ANCESTORS).fill(-1);
+  const found = new Set<number>();
+  for (const node of order) {
+    const isShown = presence[node] === Presence.Shown;
+    found.clear();
+    for (let at = start[node]; at < start[node + 1]; at++) {
+      if (edges.kind[items[at]] === EdgeKind.Control) continue;
+      const producer = edges.from[items[at]];
+      if (presence[producer] === Presence.Shown && !isShown) found.add(producer);
+      for (let slot = 0; slot < BRIDGED_ANCESTORS; slot++) found.add(ancestors[producer * BRIDGED_ANCESTORS + slot]);
+    }
+    found.delete(-1);
+    const nearest = [...found].sort((a, b) => depth[b] - depth[a]).slice(0, BRIDGED_ANCESTORS);
+    if (isShown) for (const ancestor of nearest) join(ancestor, node);
+    else ancestors.set(nearest, node * BRIDGED_ANCESTORS);
+  }
+}
+
+/** Marks what lies within `depth` edges of a node. Going both ways stops at hubs, or all would be neighbours. */
+export function reachable(
+  graph: Graph,
+  origin: number,
+  way: 'upstream' | 'downstream' | 'both',
+  depth: number,
+): Uint8Array {
+  const kinds = asideKinds(graph);
+  const sides = [
+    ...(way === 'downstream' ? [] : [{ groups: incomingEdges(graph), ends: graph.edges.from }]),
+    ...(way === 'upstream' ? [] : [{ groups: outgoingEdges(graph), ends: graph.edges.to }]),
+  ];
+  const reached = new Uint8Array(graph.nodeCount);
+  reached[origin] = 1;
+  let frontier = [origin];
+  for (let step = 0; step < depth && frontier.length > 0; step++) {
+    const next: number[] = [];
+    for (const node of frontier) {
+      for (const { groups, ends } of sides) {
+        for (let at = groups.start[node]; at < groups.start[node + 1]; at++) {
+          const other = ends[groups.items[at]];
+          if (!reached[other] && (way !== 'both' || kinds[other] < 0)) next.push(other);
+          reached[other] = 1;
+        }
+      }
+    }
+    frontier = next;
+  }
+  return reached;
+}

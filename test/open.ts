@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { openFiles } from '../src/formats/open.ts';
+import { openFiles, type OpenFailure } from '../src/formats/open.ts';
 import type { Profile, Run } from '../src/model/profile.ts';
 import { memorySource, type InputFile } from '../src/model/source.ts';
 
@@ -28,4 +28,11 @@ export async function defaultRun(profile: Profile): Promise<Run> {
 
 export async function runOf(...paths: string[]): Promise<Run> {
   return defaultRun(await openPath(...paths));
+}
+
+/** Why a file is refused. Throws if it opens. */
+export async function refusalOf(content: Uint8Array | string, name = 'file', type?: string): Promise<OpenFailure> {
+  const { profiles, failures } = await openFiles([inputFile(content, name)], { type });
+  if (profiles.length > 0) throw new Error(`It opened, as ${profiles[0].type}.`);
+  return failures[0];
 }

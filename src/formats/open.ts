@@ -2,7 +2,7 @@ import { CancelledError, InputError, messageOf } from '../model/errors.ts';
 import type { Profile } from '../model/profile.ts';
 import type { InputFile } from '../model/source.ts';
 import { plural } from '../model/units.ts';
-import { joinRuns } from './join/runs.ts';
+import { joinRuns, type RunFiles } from './join/runs.ts';
 import { profileOf } from './profile.ts';
 import { baseName, readFile, type Progress, type ReadFile } from './read-file.ts';
 import { typeNamed } from './recognise/recognise.ts';
@@ -66,7 +66,7 @@ export async function openFiles(files: InputFile[], options: OpenOptions = {}): 
     await attempt(file.name, readFile(file, expectation, onProgress), read);
   }
   const profiles: Profile[] = [];
-  for (const run of await joinRuns(read)) {
+  for (const run of tracedFirstInFolders(await joinRuns(read))) {
     const { name } = run[0].file;
     await attempt(
       name,
@@ -85,6 +85,12 @@ function xspaceBehind(name: string): string | null {
 
 function xspacesBeforeTheirCopies(files: InputFile[]): InputFile[] {
   return files.toSorted((a, b) => Number(xspaceBehind(a.name) !== null) - Number(xspaceBehind(b.name) !== null));
+}
+
+/** Files picked one by one keep their order. That of a folder's means nothing. */
+function tracedFirstInFolders(runs: RunFiles[]): RunFiles[] {
+  const rank = ([{ file, firstParts }]: RunFiles): number => Number(file.name.includes('/') && !firstParts.trace);
+  return runs.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** A folder's other files are passed over in silence, unless there is nothing else in it. */

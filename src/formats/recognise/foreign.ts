@@ -9,6 +9,7 @@ const USE_THE_GRAPH = 'Open the .meta, graph.pbtxt or saved_model.pb beside it.'
 const FOREIGN_FILES: [pattern: RegExp, message: string][] = [
   [/^(\xef\xbb\xbf)?[ \t\r\n]*$/, 'It is empty. Check that the program that wrote it finished, and closed the file.'],
   [/^(\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP)/s, `It is a picture. ${OPEN_A_PROFILE}`],
+  [/^b['"].*\\x\w\w/, 'It is the printed form of Python bytes. Write the bytes themselves, to a file opened with "wb".'],
   [/^%PDF-/, `It is a PDF document. ${OPEN_A_PROFILE}`],
   [/^PK[^ -~]{2}/, `It is a zip archive (.keras, .npz and PyTorch checkpoint files are too). ${UNPACK_IT}`],
   [/^.{257}ustar[^!-~]/s, `It is a tar archive. ${UNPACK_IT}`],

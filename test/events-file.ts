@@ -1,15 +1,6 @@
 import { create, toBinary, type MessageInitShape } from '@bufbuild/protobuf';
-import { maskedCrc } from '../src/formats/containers/tfrecord.ts';
+import { frameRecord } from '../src/formats/containers/tfrecord.ts';
 import { EventSchema } from '../src/proto/gen/event_pb.ts';
-
-export function tfRecord(payload: Uint8Array): Buffer {
-  const record = Buffer.alloc(payload.length + 16);
-  record.writeBigUInt64LE(BigInt(payload.length));
-  record.writeUInt32LE(maskedCrc(record, 0, 8), 8);
-  record.set(payload, 12);
-  record.writeUInt32LE(maskedCrc(payload, 0, payload.length), payload.length + 12);
-  return record;
-}
 
 type EventInit = Pick<MessageInitShape<typeof EventSchema>, 'step' | 'what'>;
 
@@ -17,7 +8,7 @@ type EventInit = Pick<MessageInitShape<typeof EventSchema>, 'step' | 'what'>;
 export function eventsFile(...events: EventInit[]): Buffer {
   const all: EventInit[] = [{ what: { case: 'fileVersion', value: 'brain.Event:2' } }, ...events];
   return Buffer.concat(
-    all.map((event) => tfRecord(toBinary(EventSchema, create(EventSchema, { wallTime: 1.7e9, ...event })))),
+    all.map((event) => frameRecord(toBinary(EventSchema, create(EventSchema, { wallTime: 1.7e9, ...event })))),
   );
 }
 

@@ -8,7 +8,7 @@ import { eventsFile } from '../../test/events-file.ts';
 import { examplePath, fixturePath } from '../../test/files.ts';
 import { defaultRun, inputFile, openContent, refusalOf } from '../../test/open.ts';
 import { MESSAGE_KINDS } from './messages/kinds.ts';
-import { openFiles } from './open.ts';
+import { openFiles, screenFiles } from './open.ts';
 
 const mlp = readFileSync(fixturePath('mlp.run_metadata.pb'));
 const binaryOf = (name, text) => {
@@ -27,7 +27,7 @@ describe('recognition', () => {
     ['NodeExecStats', RECORD],
     ['NodeOutput', 'tensor_description { dtype: DT_FLOAT shape { dim { size: 3 } } }'],
     ['NodeOutput', 'slot: 1 tensor_description { allocation_description { requested_bytes: 12 } }'],
-    ['CostGraphDef', 'node { name: "a" device: "/cpu:0" }'],
+    ['CostGraphDef', 'node { name: "a" device: "/cpu:0" id: 1 }'],
     ['GraphDef', 'node { name: "a" op: "Const" }'],
     ['GraphDef', 'library { function { signature { name: "f" } node_def { name: "a" op: "Neg" input: "x" } } }'],
     ['MetaGraphDef', `meta_info_def { tags: "serve" } graph_def { ${GRAPH} }`],
@@ -145,6 +145,15 @@ describe('a folder', () => {
     expect(profiles.map(({ name }) => name)).toEqual(['logs/plugins/host.xplane.pb', 'logs/graph.pbtxt']);
     expect(failures).toEqual([]);
     expect(readBytes).toBeLessThan(100_000);
+  });
+
+  test('can be screened by heads alone', async () => {
+    const files = [
+      inputFile(gzipSync('a,b'), 'logs/data.gz'),
+      inputFile(gzipSync(mlp), 'logs/step'),
+      inputFile('', 'x'),
+    ];
+    expect(await screenFiles(files)).toMatchObject({ usable: [files[1]], failures: [{ fileName: 'x' }] });
   });
 
   test('with no profile says so once', async () => {

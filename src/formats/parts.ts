@@ -34,7 +34,7 @@ export interface Opening {
   /** Starts the progress bar again, for a pass over so many bytes. */
   pass(activity: string, totalBytes: number): ReadContext;
   /** Recognises the start of something that is wrapped in this file. */
-  recogniseInner(head: Head): Reader;
+  recogniseInner: (head: Head) => Reader;
 }
 
 /** The start of a file, which is all that recognition sees. */

@@ -1,7 +1,7 @@
 import { InputError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { memorySource, type ByteSource, type InputFile } from '../model/source.ts';
-import { tooLargeUnpacked } from './containers/gzip.ts';
+import { matchGzip, recogniseUnpacked, tooLargeUnpacked } from './containers/gzip.ts';
 import { readHead, type FileContents, type Head, type Opening, type Parts, type Reader } from './parts.ts';
 import type { ReadContext } from './read-context.ts';
 import type { Expectation } from './recognise/fit.ts';
@@ -39,6 +39,14 @@ export function collectingContext(warnings: string[], advance: (bytes: number) =
     if (!warnings.includes(message)) warnings.push(message);
   };
   return { advance, warn };
+}
+
+/** Throws what `readFile` would, as far as the file's head can tell. */
+export async function screenFile(file: InputFile, expectation: Expectation): Promise<void> {
+  const recogniseHead = (head: Head): Reader => recognise(head, expectation, file.name);
+  const head = await readHead(file.source);
+  if (matchGzip(head)) await recogniseUnpacked(file.source, recogniseHead);
+  else recogniseHead(head);
 }
 
 export async function readFile(file: InputFile, expectation: Expectation, onProgress: Progress): Promise<ReadFile> {

@@ -3,11 +3,12 @@ import { constants, deflateRawSync, gunzipSync, gzipSync } from 'node:zlib';
 import { fromBinary, toBinary } from '@bufbuild/protobuf';
 import { fromText } from '@bufbuild/protobuf/txtpb';
 import { describe, expect, test } from 'vitest';
-import { eventsFile, scalar, taggedRun, tfRecord } from '../../../test/events-file.ts';
+import { eventsFile, scalar, taggedRun } from '../../../test/events-file.ts';
 import { fixturePath } from '../../../test/files.ts';
 import { defaultRun, openContent, refusalOf } from '../../../test/open.ts';
 import { RunMetadataSchema } from '../../proto/gen/run_metadata_pb.ts';
 import { PartsBuilder } from './parts-source.ts';
+import { frameRecord } from './tfrecord.ts';
 
 const mlp = readFileSync(fixturePath('mlp.run_metadata.pb'));
 const towers = readFileSync(fixturePath('cluster_towers.run_metadata.pb'));
@@ -16,7 +17,7 @@ const keysOf = (profile) => profile.recordings.map(({ key }) => key);
 
 describe('events files', () => {
   test("have TensorFlow's checksums", () => {
-    const record = tfRecord(Buffer.from('123456789'));
+    const record = Buffer.from(frameRecord(Buffer.from('123456789')));
     expect([record.toString('hex', 8, 12), record.toString('hex', 21)]).toEqual(['37f97139', 'e5b08ac7']);
   });
 
@@ -47,7 +48,9 @@ describe('events files', () => {
 
   test('show a graph by itself, or with each run', async () => {
     const [graph] = fromText(RunMetadataSchema, 'partition_graphs { node { name: "x" op: "NoOp" } }').partitionGraphs;
-    const event = { what: { case: 'graphDef', value: toBinary(RunMetadataSchema.field.partitionGraphs.message, graph) } };
+    const event = {
+      what: { case: 'graphDef', value: toBinary(RunMetadataSchema.field.partitionGraphs.message, graph) },
+    };
     for (const file of [eventsFile(event), eventsFile(event, taggedRun('a', 1, mlp))]) {
       const run = await defaultRun(await openContent(file));
       expect(run.profile.recordings).toHaveLength(1);
@@ -81,7 +84,7 @@ describe('events files', () => {
   test.each([
     [eventsFile(), /profile-empty/],
     [eventsFile(scalar(1), scalar(2), scalar(3)), /no traces/],
-    [tfRecord(Buffer.from([0x0a, 0])), /training data/],
+    [frameRecord(Buffer.from([0x0a, 0])), /training data/],
   ])('without traces are named', async (file, expected) => {
     expect((await refusalOf(file)).message).toMatch(expected);
   });
@@ -109,7 +112,7 @@ describe('gzip', () => {
     ['a trace', '{"traceEvents": [', ' '],
     ['a message', mlp, 0],
   ])('that unpacks to 9 GiB of %s is refused by the limit', async (_name, start, fill) => {
-    expect((await refusalOf(bomb(start, fill))).message).toMatch(/8 GiB.*limit/);
+    expect((await refusalOf(bomb(start, fill))).message).toMatch(/8 GiB.*limit|limit.*8 GiB/);
   });
 
   test('many times over is refused', async () => {

@@ -4,8 +4,9 @@ import type { ByteSource } from '../../model/source.ts';
 import { formatBytes } from '../../model/units.ts';
 import { HEAD_BYTES, type Head, type Opening, type Reader } from '../parts.ts';
 import { QUIET, type ReadContext } from '../read-context.ts';
+import { NotAProfileError } from '../refusals.ts';
 import { tooLarge } from '../wire/fields.ts';
-import { concatBytes } from '../wire/spans.ts';
+import { concatBytes, sliceSource } from '../wire/spans.ts';
 import { PartsBuilder } from './parts-source.ts';
 
 const READ_BYTES = 1 << 20;
@@ -22,10 +23,33 @@ export function matchGzip({ bytes }: Head): Reader | undefined {
   return {
     isOneMessage: false,
     async read(source, opening) {
-      const inner = opening.recogniseInner(await unpackHead(source));
+      const inner = await recogniseUnpacked(source, opening.recogniseInner);
       return inner.read(await unpack(source, inner.isOneMessage, opening), opening);
     },
   };
+}
+
+/** Unpacks only the head, so that a large file of another kind costs nothing. */
+export async function recogniseUnpacked(source: ByteSource, recognise: (head: Head) => Reader): Promise<Reader> {
+  const head = await unpackHead(source);
+  try {
+    return recognise(head);
+  } catch (error) {
+    const projectedBytes = source.size * GREATEST_RATIO > LIMITS.messageBytes ? await projectBomb(source) : 0;
+    if (projectedBytes <= LIMITS.messageBytes) throw error;
+    throw new NotAProfileError(
+      `It holds no profile, and would unpack to about ${formatBytes(projectedBytes)}. The limit is ` +
+        `${formatBytes(LIMITS.messageBytes)} for a protobuf message, and ${formatBytes(LIMITS.unpackedBytes)} in all.`,
+    );
+  }
+}
+
+/** The size of a file that goes on expanding as absurdly as it starts. 0 for an ordinary file. */
+async function projectBomb(source: ByteSource): Promise<number> {
+  const sampleBytes = 2 * WRITE_BYTES;
+  let size = 0;
+  await inflate(sliceSource(source, { start: 0, end: sampleBytes }), QUIET, (piece) => (size += piece.length) > 0);
+  return size / sampleBytes > BOMB_RATIO ? (size / sampleBytes) * source.size : 0;
 }
 
 export function tooLargeUnpacked(): InputError {

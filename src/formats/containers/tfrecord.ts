@@ -21,11 +21,22 @@ const crcTable = lazy(() =>
 );
 
 /** TFRecord's checksum: a CRC-32C, rotated and offset. */
-export function maskedCrc(bytes: Uint8Array, start: number, end: number): number {
+function maskedCrc(bytes: Uint8Array, start: number, end: number): number {
   const table = crcTable();
   let crc = -1;
   for (let at = start; at < end; at++) crc = table[(crc ^ bytes[at]) & 0xff] ^ (crc >>> 8);
   return (((~crc >>> 15) | (~crc << 17)) + MASK_DELTA) >>> 0;
+}
+
+/** A payload with its length and checksums. */
+export function frameRecord(payload: Uint8Array): Uint8Array<ArrayBuffer> {
+  const record = new Uint8Array(RECORD_HEADER_BYTES + payload.length + CHECKSUM_BYTES);
+  const view = new DataView(record.buffer);
+  view.setBigUint64(0, BigInt(payload.length), true);
+  view.setUint32(8, maskedCrc(record, 0, 8), true);
+  record.set(payload, RECORD_HEADER_BYTES);
+  view.setUint32(RECORD_HEADER_BYTES + payload.length, maskedCrc(payload, 0, payload.length), true);
+  return record;
 }
 
 function uint32At(bytes: Uint8Array, at: number): number {

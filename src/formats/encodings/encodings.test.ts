@@ -10,7 +10,8 @@ import { GraphDefSchema } from '../../proto/gen/graph_pb.ts';
 import { RunMetadataSchema } from '../../proto/gen/run_metadata_pb.ts';
 import { openFiles } from '../open.ts';
 
-const message = fromBinary(RunMetadataSchema, readFileSync(fixturePath('cluster_towers.run_metadata.pb')));
+const binary = new Uint8Array(readFileSync(fixturePath('cluster_towers.run_metadata.pb')));
+const message = fromBinary(RunMetadataSchema, binary);
 message.stepStats!.devStats[0].nodeStats[0].nodeName = '层/слой/🙂';
 const text = toText(RunMetadataSchema, message);
 const json = toJsonString(RunMetadataSchema, message, { prettySpaces: 2 });
@@ -79,9 +80,8 @@ describe('what a newer TensorFlow writes', () => {
   });
 
   test('is skipped in binary', async () => {
-    const binary = readFileSync(fixturePath('mlp.run_metadata.pb'));
     const { run } = await open(Buffer.concat([Buffer.from([0xf8, 0x07, 1, 0xfa, 0x07, 1, 0xff]), binary]));
-    expect(run.trace!.recordCount).toBe(53);
+    expect(run.trace!.recordCount).toBe(81);
   });
 });
 

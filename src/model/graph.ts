@@ -19,7 +19,7 @@ export interface Edges {
   to: Uint32Array;
   /** The producer's output slot. */
   fromPort: Int32Array;
-  /** The consumer's input position. */
+  /** The consumer's input position. In a graph made from a trace, it counts only the inputs that were traced. */
   toPort: Int32Array;
   kind: Uint8Array;
 }

@@ -38,7 +38,7 @@ export async function outlineCostGraph(
       if (tag === NODE || tag === AGGREGATED) isEmpty = false;
     });
     checkNodeLimit(nodeCount);
-    if (cut) context.warn(`The cost graph is cut short. The ${plural(nodeCount, 'node')} before the cut are shown.`);
+    if (cut) context.warn(`The cost graph is cut short after ${plural(nodeCount, 'node')}. The rest is missing.`);
   }
   return { nodeCount, isEmpty };
 }

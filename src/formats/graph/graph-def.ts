@@ -51,7 +51,7 @@ export async function outlineGraphDefs(partitions: GraphDefPieces[], context: Re
       for (const library of libraries) await listFunctions(library, outline.library);
       if (cut) {
         const kept = `${plural(outline.nodeCount, 'node')} and ${plural(outline.library.size, 'function')}`;
-        context.warn(`A graph is cut short. The ${kept} before the cut are shown.`);
+        context.warn(`A graph is cut short after ${kept}. The rest is missing.`);
       }
     }
     if (hasVersions) outline.versions ??= decodePart(VersionDefSchema, Uint8Array.from(versions));

@@ -1,5 +1,5 @@
-import { groupByKey, groupItems } from '../../model/columns.ts';
-import { CONTROL_PORT, type Graph, type Outputs } from '../../model/graph.ts';
+import { groupByKey, groupItems, indexes } from '../../model/columns.ts';
+import { CONTROL_PORT, EdgeKind, type Graph, type Outputs } from '../../model/graph.ts';
 import { LinkKind } from '../../model/trace-details.ts';
 import { deviceTitle, laneOf, nodeIdOf, Work, type Trace } from '../../model/trace.ts';
 import { EdgeList, OutputList } from './lists.ts';
@@ -50,7 +50,7 @@ export async function readTraceGraph(trace: Trace, events: number[]): Promise<Gr
   name.forEach((id, node) => (nodeOfName[id] = node));
   const deviceNames = trace.devices.map((device) => strings.internText(device.fullName || deviceTitle(device)));
   const edges = await linkedEdges(trace, nodeOfName, name.length);
-  return {
+  const graph: Graph = {
     nodeCount: name.length,
     strings,
     name,
@@ -66,6 +66,24 @@ export async function readTraceGraph(trace: Trace, events: number[]): Promise<Gr
     warnings: [],
     nodeDef: () => Promise.resolve(null),
   };
+  await readPorts(graph, trace, events);
+  return graph;
+}
+
+/** Links have no ports. Where a producer has several outputs, its consumer's record says which one is read. */
+async function readPorts(graph: Graph, trace: Trace, events: number[]): Promise<void> {
+  const { edges, outputs, strings } = graph;
+  const unsure = indexes(edges.count).filter(
+    (edge) =>
+      edges.kind[edge] === EdgeKind.Data && outputs.start[edges.from[edge] + 1] - outputs.start[edges.from[edge]] > 1,
+  );
+  const readPort = async (edge: number): Promise<void> => {
+    const { inputs } = await trace.details.event(events[edges.to[edge]]);
+    const prefix = `${strings.get(graph.name[edges.from[edge]])}:`;
+    const port = inputs.find((input) => input.startsWith(prefix))?.slice(prefix.length);
+    edges.fromPort[edge] = Math.max(Number(port) || 0, 0);
+  };
+  await Promise.all(Array.from(unsure, readPort));
 }
 
 async function linkedEdges(trace: Trace, nodeOfName: Int32Array, nodeCount: number): Promise<EdgeList> {

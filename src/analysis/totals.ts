@@ -1,5 +1,6 @@
 import { Column, indexes } from '../model/columns.ts';
 import { sortByKey } from '../model/sort.ts';
+import type { GroupBy } from '../model/table-keys.ts';
 import { deviceTitle, isCounted, Work, type TimeByWork, type TimeRange, type Trace } from '../model/trace.ts';
 import { matchingLabels } from './matching-labels.ts';
 import { hasDeviceWork, isDeviceWork, runsByTime, type Runs } from './runs.ts';
@@ -7,9 +8,6 @@ import { labelsInScope } from './scope-tree.ts';
 import { scopeIndex } from './scopes.ts';
 import { selfTimesNs } from './self-time.ts';
 import { ALL_TIME, clippedNs, endEventIn, overlaps } from './window.ts';
-
-export const GROUPINGS = ['op', 'node', 'kernel', 'scope', 'device'] as const;
-export type GroupBy = (typeof GROUPINGS)[number];
 
 export interface TotalsQuery {
   groupBy: GroupBy;

@@ -1,4 +1,5 @@
 import { csvFormatRow } from 'd3-dsv';
+import type { Columns } from '../analysis/table-order.ts';
 
 export type CsvCell = string | number | null;
 
@@ -23,4 +24,11 @@ export function* csvChunks(header: string[], rowCount: number, cellsOf: (row: nu
     for (let row = first; row < Math.min(first + ROWS_PER_CHUNK, rowCount); row++) chunk += line(cellsOf(row));
     yield chunk;
   }
+}
+
+/** The rows in `order`, under those of `keys` that the table has. */
+export function tableCsv(keys: readonly string[], columns: Partial<Columns>, order: Uint32Array): Blob {
+  const header = keys.filter((key) => columns[key]);
+  const cellsOf = (index: number): CsvCell[] => header.map((key) => columns[key]?.(order[index]) ?? null);
+  return new Blob([...csvChunks(header, order.length, cellsOf)], { type: 'text/csv' });
 }

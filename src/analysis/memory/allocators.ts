@@ -30,6 +30,8 @@ export interface AllocatorMemory {
 export interface TraceMemory {
   /** Those that ever hold anything, highest peak first. */
   allocators: AllocatorMemory[];
+  /** The keys of all allocators, by `OutputTensors.allocator`. */
+  allocatorKeys: string[];
   outputs: TiedOutputs;
 }
 
@@ -76,15 +78,20 @@ export const traceMemory = memoize(async (trace: Trace): Promise<TraceMemory> =>
   const { allocators: recorded, outputs: untied } = await trace.details.memory();
   const outputs = { ...untied, buffer: new Int32Array(untied.count).fill(-1) };
   const outputsByAllocator = groupByKey(outputs.allocator, recorded.length);
+  const allocatorKeys = recorded.map(({ process, name }) => (process ? `${process}/${name}` : name));
   const found: { allocator: AllocatorMemory; peakBytes: number }[] = [];
   for (const [index, records] of recorded.entries()) {
     const described = await describeAllocator(trace, records, outputs, groupItems(outputsByAllocator, index));
-    const key = records.process ? `${records.process}/${records.name}` : records.name;
+    const key = allocatorKeys[index];
     const peakBytes = highestPoint(described.curve, WHOLE_TRACE).bytes;
     if (peakBytes > 0)
       found.push({ allocator: { key, index, limitBytes: records.limitBytes ?? null, ...described }, peakBytes });
   }
-  return { allocators: found.sort((a, b) => b.peakBytes - a.peakBytes).map(({ allocator }) => allocator), outputs };
+  return {
+    allocators: found.sort((a, b) => b.peakBytes - a.peakBytes).map(({ allocator }) => allocator),
+    allocatorKeys,
+    outputs,
+  };
 });
 
 /** When the step begins: what was allocated sooner is shown apart. */

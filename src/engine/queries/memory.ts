@@ -1,1 +1,216 @@
-export const memoryQueries = {};
+import { selectionOfEvent } from '../../analysis/locate.ts';
+import {
+  earlierCurve,
+  memoryPeak,
+  traceMemory,
+  type AllocatorMemory,
+  type MemoryLevel,
+  type MemorySource,
+} from '../../analysis/memory/allocators.ts';
+import type { Curve } from '../../analysis/memory/curve.ts';
+import { liveSet, type LiveSet } from '../../analysis/memory/live.ts';
+import {
+  liveTable,
+  tensorTable,
+  type LiveRow,
+  type MemoryTable,
+  type Storage,
+  type TensorRow,
+} from '../../analysis/memory/tables.ts';
+import { cellsOf, orderRows, pageOf, type Columns, type RowPage, type RowSort } from '../../analysis/table-order.ts';
+import { firstAbove, rangeOf } from '../../analysis/window.ts';
+import { tableCsv } from '../../export/csv.ts';
+import { icicleCells, type IcicleCell } from '../../layout/icicle.ts';
+import { counterBuckets, type CounterBuckets } from '../../layout/timeline/counter-buckets.ts';
+import type { BucketedRange } from '../../layout/timeline/slices.ts';
+import { InputError } from '../../model/errors.ts';
+import { memoize, memoizeLatest } from '../../model/memo.ts';
+import type { Run } from '../../model/profile.ts';
+import type { Selection } from '../../model/selection.ts';
+import { LIVE_KEYS, TENSOR_KEYS, type LiveKey, type TensorKey } from '../../model/table-keys.ts';
+import { laneOf, nodeIdOf, type TimeRange, type Trace } from '../../model/trace.ts';
+import { traceOf } from './ops.ts';
+
+export interface AllocatorInfo {
+  key: string;
+  source: MemorySource;
+  peak: MemoryLevel;
+  limitBytes: number | null;
+  /** Index into the trace's devices: where its buffers are allocated from. -1 when the file does not say. */
+  device: number;
+}
+
+export interface MemoryOutline {
+  /** Highest peak first. */
+  allocators: AllocatorInfo[];
+  /** The step, or else the whole trace. */
+  step: TimeRange;
+  tensorCount: number;
+}
+
+export interface LiveQuery {
+  allocator: string;
+  timeNs: number;
+  search: string;
+  scope: string;
+}
+
+export interface TensorQuery {
+  search: string;
+  range: TimeRange | null;
+}
+
+export interface MemoryPage<Row> {
+  rowCount: number;
+  rowOffset: number;
+  rows: (Row & { selection: Selection })[];
+}
+
+export type LivePage = MemoryPage<LiveRow> & {
+  level: Omit<LiveSet, 'buffers'>;
+  liveCount: number;
+  listedBytes: number;
+};
+export type TensorPage = MemoryPage<TensorRow> & { bytesBy: Record<Storage, number>; paddingBytes: number };
+
+type Paged<Key extends string> = { sort: RowSort<Key>; page: RowPage };
+
+async function allocatorOf(run: Run, key: string): Promise<AllocatorMemory> {
+  const allocator = (await traceMemory(traceOf(run))).allocators.find((candidate) => candidate.key === key);
+  if (!allocator) throw new InputError(`There is no allocator named ${key}.`);
+  return allocator;
+}
+
+const liveOf = memoizeLatest(async (run: Run, { allocator: key, timeNs, search, scope }: LiveQuery) => {
+  const trace = traceOf(run);
+  const allocator = await allocatorOf(run, key);
+  const { buffers, ...level } = liveSet(allocator, run.window, timeNs);
+  return {
+    level,
+    liveCount: buffers.length,
+    table: liveTable(trace, await traceMemory(trace), allocator, buffers, { search, scope }),
+  };
+});
+
+const tensorsOf = memoizeLatest(async (run: Run, { search, range }: TensorQuery) =>
+  tensorTable(traceOf(run), await traceMemory(traceOf(run)), { search, window: range ?? run.window }),
+);
+
+const orderOf = memoizeLatest((table: { rowCount: number; columns: Columns }, { key, descending }: RowSort<string>) =>
+  orderRows(table.rowCount, table.columns[key], descending),
+);
+
+function tablePage<Row extends LiveRow | TensorRow>(
+  trace: Trace,
+  table: MemoryTable<Row>,
+  order: Uint32Array,
+  page: RowPage,
+): MemoryPage<Row> {
+  const selectionOf = (row: number): Selection => {
+    const event = table.eventOf(row);
+    const isOwn = event >= 0 && nodeIdOf(trace, event) === table.nodeOf(row);
+    return isOwn ? selectionOfEvent(trace, event) : { node: trace.strings.get(table.nodeOf(row)) };
+  };
+  const rows = pageOf(order, page, (row) => ({ ...cellsOf(table.columns, row), selection: selectionOf(row) }));
+  return { rowCount: table.rowCount, rowOffset: page.offset, rows };
+}
+
+async function memoryOutline({ trace, window }: Run): Promise<MemoryOutline | null> {
+  if (!trace) return null;
+  const { allocators, outputs } = await traceMemory(trace);
+  const describe = (allocator: AllocatorMemory): AllocatorInfo => {
+    const event = allocator.buffers.event.find((candidate) => candidate >= 0);
+    const { key, source, limitBytes } = allocator;
+    const device = event === undefined ? -1 : trace.lanes[laneOf(trace, event)].device;
+    return { key, source, limitBytes, device, peak: memoryPeak(allocator, window) };
+  };
+  return { allocators: allocators.map(describe), step: rangeOf(trace, window), tensorCount: outputs.count };
+}
+
+/** A curve begins at -Infinity, which no axis can draw; here it begins with the range. */
+function curveBuckets(curve: Curve, range: BucketedRange): CounterBuckets {
+  const first = firstAbove(curve.timeNs, range.startNs) - 1;
+  const timeNs = curve.timeNs.slice(first, firstAbove(curve.timeNs, range.endNs));
+  timeNs[0] = range.startNs;
+  return counterBuckets({ timeNs, value: curve.bytes.subarray(first) }, range);
+}
+
+/** An allocator's curve at pixel resolution, with the part of it that was there before the step. */
+async function memoryCurve(
+  run: Run,
+  params: { allocator: string; range: BucketedRange },
+): Promise<{ total: CounterBuckets; earlier: CounterBuckets }> {
+  const allocator = await allocatorOf(run, params.allocator);
+  return {
+    total: curveBuckets(allocator.curve, params.range),
+    earlier: curveBuckets(earlierCurve(allocator, run.window), params.range),
+  };
+}
+
+/** The time of the allocator's next or previous change; `null` when there is none. */
+async function memoryNextChange(
+  run: Run,
+  params: { allocator: string; timeNs: number; direction: 1 | -1 },
+): Promise<number | null> {
+  const { timeNs } = (await allocatorOf(run, params.allocator)).curve;
+  const next = firstAbove(timeNs, params.timeNs);
+  const foundNs = timeNs[params.direction > 0 ? next : next - (timeNs[next - 1] === params.timeNs ? 2 : 1)];
+  return Number.isFinite(foundNs) ? foundNs : null;
+}
+
+async function memoryLive(run: Run, { sort, page, ...query }: LiveQuery & Paged<LiveKey>): Promise<LivePage> {
+  const { level, liveCount, table } = await liveOf(run, query);
+  let listedBytes = 0;
+  for (let row = 0; row < table.rowCount; row++) listedBytes += table.columns.bytes(row);
+  return { ...tablePage(traceOf(run), table, orderOf(table, sort), page), level, liveCount, listedBytes };
+}
+
+async function memoryIcicle(run: Run, query: LiveQuery): Promise<IcicleCell[]> {
+  const { table } = await liveOf(run, query);
+  const bytesOfNode = new Map<number, number>();
+  for (let row = 0; row < table.rowCount; row++) {
+    bytesOfNode.set(table.nodeOf(row), (bytesOfNode.get(table.nodeOf(row)) ?? 0) + table.columns.bytes(row));
+  }
+  const node = Uint32Array.from(bytesOfNode.keys());
+  const leaves = { node, isOp: new Uint8Array(node.length).fill(1), value: Float64Array.from(bytesOfNode.values()) };
+  return icicleCells(traceOf(run), leaves, query.scope);
+}
+
+const tensorSums = memoize(({ rowCount, columns }: MemoryTable<TensorRow>) => {
+  const sums = { bytesBy: { new: 0, shared: 0, earlier: 0, unknown: 0 }, paddingBytes: 0 };
+  for (let row = 0; row < rowCount; row++) {
+    const storage = columns.storage(row);
+    sums.bytesBy[storage] += columns.bytes(row);
+    if (storage === 'new') sums.paddingBytes += columns.paddingBytes(row) || 0;
+  }
+  return sums;
+});
+
+async function memoryTensors(run: Run, { sort, page, ...query }: TensorQuery & Paged<TensorKey>): Promise<TensorPage> {
+  const table = await tensorsOf(run, query);
+  return { ...tablePage(traceOf(run), table, orderOf(table, sort), page), ...tensorSums(table) };
+}
+
+async function memoryLiveCsv(run: Run, { sort, ...query }: LiveQuery & { sort: RowSort<LiveKey> }): Promise<Blob> {
+  const { table } = await liveOf(run, query);
+  return tableCsv(LIVE_KEYS, table.columns, orderOf(table, sort));
+}
+
+async function memoryTensorsCsv(
+  run: Run,
+  { sort, ...query }: TensorQuery & { sort: RowSort<TensorKey> },
+): Promise<Blob> {
+  const table = await tensorsOf(run, query);
+  return tableCsv(TENSOR_KEYS, table.columns, orderOf(table, sort));
+}
+
+export const memoryQueries = {
+  memoryOutline,
+  memoryCurve,
+  memoryNextChange,
+  memoryLive,
+  memoryIcicle,
+  memoryTensors,
+  memoryLiveCsv,
+  memoryTensorsCsv,
+};

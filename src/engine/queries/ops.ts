@@ -1,1 +1,232 @@
-export const opsQueries = {};
+import { binValues, type Bins } from '../../analysis/bins.ts';
+import { findEvent, selectionOfEvent } from '../../analysis/locate.ts';
+import { fullTable, timesTable, type OpsRow, type OpsTable } from '../../analysis/ops-table.ts';
+import { longestRun, runTimesNs } from '../../analysis/run-times.ts';
+import { hasDeviceWork, isDeviceWork, runsByLaunch } from '../../analysis/runs.ts';
+import { cellsOf, orderRows, pageOf, sumOf, type RowPage, type RowSort } from '../../analysis/table-order.ts';
+import { totals, type TotalsQuery } from '../../analysis/totals.ts';
+import { rangeOf } from '../../analysis/window.ts';
+import { tableCsv } from '../../export/csv.ts';
+import { icicleCells, type IcicleCell } from '../../layout/icicle.ts';
+import { InputError } from '../../model/errors.ts';
+import { memoizeLatest } from '../../model/memo.ts';
+import type { Run } from '../../model/profile.ts';
+import type { Selection } from '../../model/selection.ts';
+import { OPS_KEYS, type GroupBy, type OpsKey } from '../../model/table-keys.ts';
+import { deviceTitle, isCounted, laneOf, nodeIdOf, Work, type TimeRange, type Trace } from '../../model/trace.ts';
+
+/** Which events the Ops view totals. `range` takes the place of the step. */
+export type OpsFilter = Pick<TotalsQuery, 'search' | 'scope' | 'device' | 'opsOnly'> & { range?: TimeRange | null };
+
+export interface OpsQuery extends OpsFilter {
+  groupBy: GroupBy;
+  /** With the columns for which the file must be read again. */
+  detailed: boolean;
+}
+
+export interface OpsOutline {
+  devices: string[];
+  caveats: string[];
+  hasDeviceWork: boolean;
+  /** Some host events belong to no op, and some events do. */
+  hasRuntimeCalls: boolean;
+}
+
+export interface OpsPage {
+  groupBy: GroupBy;
+  keys: OpsKey[];
+  rowCount: number;
+  rowOffset: number;
+  rows: OpsRow[];
+  elapsedNs: number;
+  /** Self time over all rows. */
+  summedNs: { host: number; kernel: number; copy: number };
+}
+
+export interface PickedRow {
+  row: OpsRow;
+  /** Its place in the sorted table. */
+  index: number;
+  bins: Bins;
+  longest: Selection;
+}
+
+export interface RooflinePoint {
+  name: string;
+  op: string;
+  timeNs: number;
+  flopsPerByte: number;
+  flopsPerSecond: number;
+}
+
+export interface Roofline {
+  points: RooflinePoint[];
+  /** Rows with a cost that are not drawn: those without FLOPs, which a logarithmic axis cannot show, and the smallest. */
+  omittedCount: number;
+  device: { name: string; peakFlopsPerSecond: number; peakBytesPerSecond: number } | null;
+}
+
+const BY_TOTAL: RowSort<OpsKey> = { key: 'totalNs', descending: true };
+const MOST_ROOFLINE_POINTS = 400;
+
+export function traceOf(run: Run): Trace {
+  if (!run.trace) throw new InputError(`${run.profile.name} holds no timed events.`);
+  return run.trace;
+}
+
+function totalsQuery(run: Run, groupBy: GroupBy, { search, scope, device, opsOnly, range }: OpsFilter): TotalsQuery {
+  return { groupBy, window: range ?? run.window, search: search?.trim(), scope, device, opsOnly };
+}
+
+const latestTable = memoizeLatest(
+  async (trace: Trace, { query, detailed }: { query: TotalsQuery; detailed: boolean }) =>
+    detailed ? fullTable(trace, query) : timesTable(trace, query),
+);
+
+function tableOf(run: Run, query: OpsQuery): Promise<OpsTable> {
+  return latestTable(traceOf(run), { query: totalsQuery(run, query.groupBy, query), detailed: query.detailed });
+}
+
+/** A link can ask for a column that this grouping lacks; then the order is by total. */
+const orderOf = memoizeLatest(
+  ({ totals: table, columns }: OpsTable, { key, descending }: RowSort<OpsKey>): Uint32Array => {
+    const column = columns[key];
+    return orderRows(table.rowCount, column ?? ((row) => table.totalNs[row]), column ? descending : true);
+  },
+);
+
+function rowOf({ columns }: OpsTable, row: number): OpsRow {
+  return cellsOf(columns as Required<typeof columns>, row);
+}
+
+/** The row of the selected run, or else of any run of the selected node. */
+function rowOfSelection(trace: Trace, { rowOfEvent }: OpsTable['totals'], selection: Selection): number {
+  const selected = findEvent(trace, selection);
+  if (selected < 0 || rowOfEvent[selected] >= 0) return rowOfEvent[selected] ?? -1;
+  const node = nodeIdOf(trace, selected);
+  return rowOfEvent.find((row, event) => row >= 0 && nodeIdOf(trace, event) === node) ?? -1;
+}
+
+function opsOutline({ trace }: Run): OpsOutline | null {
+  if (!trace) return null;
+  const { work, label, labels } = trace;
+  const counted = new Set<number>();
+  let hasRuntime = false;
+  let hasOps = false;
+  for (const lane of trace.lanes) {
+    let counts = false;
+    for (let event = lane.firstEvent; event < lane.endEvent; event++) {
+      if (!isCounted(work[event])) continue;
+      counts = true;
+      if (labels.isOp[label[event]] || isDeviceWork(work[event])) hasOps = true;
+      else hasRuntime = true;
+    }
+    if (counts) counted.add(lane.device);
+  }
+  const devices = trace.devices.filter((_, device) => counted.has(device));
+  return {
+    devices: devices.map(deviceTitle),
+    caveats: devices.flatMap((device) => (device.caveat ? `${deviceTitle(device)}: ${device.caveat}` : [])),
+    hasDeviceWork: hasDeviceWork(trace),
+    hasRuntimeCalls: hasRuntime && hasOps,
+  };
+}
+
+/** Answers once a detailed table can be had without waiting for the file. */
+async function opsDetailsRead(run: Run): Promise<true> {
+  const trace = traceOf(run);
+  await Promise.all([runsByLaunch(trace), trace.details.memory(), trace.details.labelFacts()]);
+  return true;
+}
+
+async function opsPage(run: Run, params: OpsQuery & { sort: RowSort<OpsKey>; page: RowPage }): Promise<OpsPage> {
+  const table = await tableOf(run, params);
+  const { startNs, endNs } = rangeOf(traceOf(run), params.range ?? run.window);
+  const sums = table.totals.workNs.map(sumOf);
+  return {
+    groupBy: params.groupBy,
+    keys: OPS_KEYS.filter((key) => table.columns[key]),
+    rowCount: table.totals.rowCount,
+    rowOffset: params.page.offset,
+    rows: pageOf(orderOf(table, params.sort), params.page, (row) => rowOf(table, row)),
+    elapsedNs: endNs - startNs,
+    summedNs: { host: sums[Work.Cpu] + sums[Work.Launch], kernel: sums[Work.Kernel], copy: sums[Work.Transfer] },
+  };
+}
+
+/** What picking the row of that name selects: a node as a whole, else the row's longest run. */
+async function opsSelectionAt(
+  run: Run,
+  params: OpsQuery & { sort: RowSort<OpsKey>; name: string },
+): Promise<Selection | null> {
+  if (params.groupBy === 'node') return { node: params.name };
+  const table = await tableOf(run, params);
+  const row = orderOf(table, params.sort).find((candidate) => table.totals.nameOf(candidate) === params.name);
+  return row === undefined ? null : selectionOfEvent(traceOf(run), longestRun(table.totals, row));
+}
+
+async function opsPickedRow(
+  run: Run,
+  params: OpsQuery & { sort: RowSort<OpsKey>; selection: Selection },
+): Promise<PickedRow | null> {
+  const trace = traceOf(run);
+  const table = await tableOf(run, params);
+  const row = rowOfSelection(trace, table.totals, params.selection);
+  if (row < 0) return null;
+  return {
+    row: rowOf(table, row),
+    index: orderOf(table, params.sort).indexOf(row),
+    bins: binValues(runTimesNs(table.totals, row)),
+    longest: selectionOfEvent(trace, longestRun(table.totals, row)),
+  };
+}
+
+function opsIcicle(run: Run, filter: OpsFilter): IcicleCell[] {
+  const trace = traceOf(run);
+  const { key, label, selfNs } = totals(trace, totalsQuery(run, 'node', filter));
+  const isOp = new Uint8Array(label.map((first) => trace.labels.isOp[first]));
+  return icicleCells(trace, { node: key, isOp, value: selfNs }, filter.scope ?? '');
+}
+
+async function opsRoofline(run: Run, query: OpsQuery): Promise<Roofline | null> {
+  const trace = traceOf(run);
+  const { totals: table, throughput } = await tableOf(run, query);
+  if (!throughput) return null;
+  const { flops, bytes, timeNs } = throughput;
+  const costed = orderRows(table.rowCount, (row) => timeNs[row], true).filter((row) => timeNs[row] > 0);
+  const drawn = costed.filter((row) => flops[row] > 0 && bytes[row] > 0).subarray(0, MOST_ROOFLINE_POINTS);
+  const points = Array.from(drawn, (row) => ({
+    name: table.nameOf(row),
+    op: trace.strings.get(trace.labels.op[table.label[row]]),
+    timeNs: timeNs[row],
+    flopsPerByte: flops[row] / bytes[row],
+    flopsPerSecond: (1e9 * flops[row]) / timeNs[row],
+  }));
+  const device = trace.devices[drawn.length > 0 ? trace.lanes[laneOf(trace, longestRun(table, drawn[0]))].device : -1];
+  const { peakFlopsPerSecond, peakBytesPerSecond } = device ?? {};
+  return {
+    points,
+    omittedCount: costed.length - points.length,
+    device:
+      peakFlopsPerSecond && peakBytesPerSecond
+        ? { name: device.model ?? device.name, peakFlopsPerSecond, peakBytesPerSecond }
+        : null,
+  };
+}
+
+/** The whole table with every column. By default: nodes, largest total first. */
+async function opsCsv(run: Run, params: OpsFilter & { groupBy?: GroupBy; sort?: RowSort<OpsKey> }): Promise<Blob> {
+  const table = await tableOf(run, { ...params, groupBy: params.groupBy ?? 'node', detailed: true });
+  return tableCsv(OPS_KEYS, table.columns, orderOf(table, params.sort ?? BY_TOTAL));
+}
+
+export const opsQueries = {
+  opsOutline,
+  opsDetailsRead,
+  opsPage,
+  opsSelectionAt,
+  opsPickedRow,
+  opsIcicle,
+  opsRoofline,
+  opsCsv,
+};

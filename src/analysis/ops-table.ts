@@ -1,0 +1,78 @@
+import type { OpsKey } from '../model/table-keys.ts';
+import { Work, type Trace } from '../model/trace.ts';
+import { outputBytesByRow, sourceLinesByRow, throughputByRow, type Throughput } from './row-details.ts';
+import { runQuantileNs } from './run-times.ts';
+import { hasDeviceWork, runsByLaunch, runsByTime } from './runs.ts';
+import { memoizeLatest } from '../model/memo.ts';
+import { sumOf } from './table-order.ts';
+import { totals, type Totals, type TotalsQuery } from './totals.ts';
+
+type TextKey = 'name' | 'op' | 'sourceLine';
+
+/** A row of the table. A column that the file cannot fill is absent, and an unknown figure is NaN. */
+export type OpsRow = { [Key in OpsKey]?: Key extends TextKey ? string : number };
+
+export interface OpsTable {
+  totals: Totals;
+  /** How to get each column that the file can fill. Quantiles are costly, so nothing is computed until asked for. */
+  columns: { [Key in OpsKey]?: (row: number) => OpsRow[Key] & {} };
+  throughput: Throughput | null;
+}
+
+const unsearchedSelfNs = memoizeLatest((trace: Trace, query: TotalsQuery) => sumOf(totals(trace, query).selfNs));
+
+function timeColumns(trace: Trace, table: Totals, query: TotalsQuery): OpsTable['columns'] {
+  const { count, totalNs, selfNs, workNs } = table;
+  const wholeNs =
+    query.search || query.scope ? unsearchedSelfNs(trace, { ...query, search: '', scope: '' }) : sumOf(selfNs);
+  const opOf = (row: number): string =>
+    trace.labels.isOp[table.label[row]] ? trace.strings.get(trace.labels.op[table.label[row]]) : '';
+  return {
+    name: (row) => table.nameOf(row),
+    ...(query.groupBy === 'node' && { op: opOf }),
+    count: (row) => count[row],
+    totalNs: (row) => totalNs[row],
+    selfNs: (row) => selfNs[row],
+    share: (row) => selfNs[row] / wholeNs,
+    meanNs: (row) => totalNs[row] / count[row],
+    medianNs: (row) => runQuantileNs(table, row, 0.5),
+    p95Ns: (row) => runQuantileNs(table, row, 0.95),
+    longestNs: (row) => runQuantileNs(table, row, 1),
+    ...(hasDeviceWork(trace) && {
+      ...(query.groupBy !== 'kernel' && { hostNs: (row: number) => workNs[Work.Cpu][row] + workNs[Work.Launch][row] }),
+      kernelNs: (row: number) => workNs[Work.Kernel][row],
+      copyNs: (row: number) => workNs[Work.Transfer][row],
+    }),
+  };
+}
+
+function throughputColumns({ flops, bytes, timeNs, peakFlops, peakBytes }: Throughput): OpsTable['columns'] {
+  return {
+    flopsPerSecond: (row) => (1e9 * flops[row]) / timeNs[row],
+    bytesPerSecond: (row) => (1e9 * bytes[row]) / timeNs[row],
+    ...(peakFlops.some((peak) => peak > 0) && { flopsOfPeak: (row: number) => flops[row] / peakFlops[row] }),
+    ...(peakBytes.some((peak) => peak > 0) && { bytesOfPeak: (row: number) => bytes[row] / peakBytes[row] }),
+  };
+}
+
+/** The columns that need only the events: quick enough for a first paint. */
+export function timesTable(trace: Trace, query: TotalsQuery): OpsTable {
+  const table = totals(trace, query, runsByTime(trace));
+  return { totals: table, columns: timeColumns(trace, table, query), throughput: null };
+}
+
+/** Every column. The first call reads the file again for outputs, costs and launches. */
+export async function fullTable(trace: Trace, query: TotalsQuery): Promise<OpsTable> {
+  const table = totals(trace, query, await runsByLaunch(trace));
+  const facts = await trace.details.labelFacts();
+  const outputBytes = query.groupBy === 'kernel' ? null : await outputBytesByRow(trace, table);
+  const throughput = facts.size > 0 ? throughputByRow(trace, table, query, facts) : null;
+  const sourceLine = facts.size > 0 && query.groupBy !== 'device' ? sourceLinesByRow(trace, table, facts) : null;
+  const columns = {
+    ...timeColumns(trace, table, query),
+    ...(outputBytes && { outputBytes: (row: number) => outputBytes[row] }),
+    ...(throughput && throughputColumns(throughput)),
+    ...(sourceLine && { sourceLine }),
+  };
+  return { totals: table, columns, throughput };
+}

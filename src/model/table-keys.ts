@@ -1,0 +1,45 @@
+// The names of groupings and columns. Links hold them, so the start page loads this file and not the analyses.
+
+export const GROUPINGS = ['op', 'node', 'kernel', 'scope', 'device'] as const;
+export type GroupBy = (typeof GROUPINGS)[number];
+
+/** In the order of the CSV file, whose header they are. */
+export const OPS_KEYS = [
+  'name',
+  'op',
+  'count',
+  'totalNs',
+  'selfNs',
+  'share',
+  'meanNs',
+  'medianNs',
+  'p95Ns',
+  'longestNs',
+  'hostNs',
+  'kernelNs',
+  'copyNs',
+  'outputBytes',
+  'flopsPerSecond',
+  'flopsOfPeak',
+  'bytesPerSecond',
+  'bytesOfPeak',
+  'sourceLine',
+] as const;
+export type OpsKey = (typeof OPS_KEYS)[number];
+
+export const LIVE_KEYS = ['tensor', 'op', 'dtype', 'shape', 'bytes', 'paddingBytes', 'startNs', 'lifetimeNs'] as const;
+export type LiveKey = (typeof LIVE_KEYS)[number];
+
+export const TENSOR_KEYS = [
+  'tensor',
+  'op',
+  'dtype',
+  'shape',
+  'bytes',
+  'paddingBytes',
+  'allocator',
+  'storage',
+  'sharedWith',
+  'startNs',
+] as const;
+export type TensorKey = (typeof TENSOR_KEYS)[number];

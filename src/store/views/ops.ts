@@ -1,0 +1,17 @@
+import * as v from 'valibot';
+import { GROUPINGS, OPS_KEYS } from '../../model/table-keys.ts';
+import { linkedState } from '../linked-state.ts';
+
+export const useOpsView = linkedState('ops', {
+  groupBy: v.optional(v.picklist(GROUPINGS), 'op'),
+  sort: v.optional(v.object({ key: v.picklist(OPS_KEYS), descending: v.boolean() }), {
+    key: 'totalNs',
+    descending: true,
+  }),
+  /** The scope that the icicle is zoomed to. The table follows it. */
+  scope: v.optional(v.string(), ''),
+  /** A device's title; empty for all. */
+  device: v.optional(v.string(), ''),
+  runtimeCalls: v.optional(v.boolean(), false),
+  chart: v.optional(v.picklist(['scopes', 'roofline']), 'scopes'),
+});

@@ -47,7 +47,10 @@ it('gives a cost graph the op types, attributes and transfers of its partitions'
   const graph = await (await runOf(fixturePath('cluster_towers.run_metadata.pb'))).graphs[0].load();
   const opOf = (node) => graph.strings.get(graph.op[node]);
   const transfers = [...graph.edges.kind.keys()].filter((edge) => graph.edges.kind[edge] === EdgeKind.Transfer);
-  const recvs = [...graph.op.keys()].filter((node) => opOf(node) === '_Recv');
+  // A feed is received from the client, which has no Send.
+  const recvs = [...graph.op.keys()].filter(
+    (node) => opOf(node) === '_Recv' && !/^_recv_.*_0$/.test(namesOf(graph, [node])[0]),
+  );
   expect(recvs.length).toBeGreaterThan(0);
   expect(new Set(transfers.map((edge) => graph.edges.to[edge]))).toEqual(new Set(recvs));
   for (const edge of transfers) {

@@ -6,8 +6,8 @@ import { Series } from './series.ts';
 export class AllocatorLog {
   readonly name: string;
   readonly process: string;
-  /** False once the file shows that it recorded allocations without their frees. */
-  tracksFrees = true;
+  /** False once its allocations and frees are known not to add up. */
+  hasWholeChanges = true;
   limitBytes: number | undefined;
   private readonly timeNs = new Column(Float64Array);
   private readonly bytes = new Column(Float64Array);
@@ -34,7 +34,7 @@ export class AllocatorLog {
   }
 
   finish(): AllocatorRecords {
-    const count = this.tracksFrees ? this.timeNs.length : 0;
+    const count = this.hasWholeChanges ? this.timeNs.length : 0;
     const readings = this.readings.finish();
     return {
       name: this.name,

@@ -4,7 +4,7 @@ import { startsWith } from './ascii.ts';
 const COPY_PREFIXES = ['MEMCPY', 'Memcpy'];
 const DIRECTION = /(?:MEMCPY|Memcpy) ?([HDPA])(?:to|2)([HDPA])/;
 const PLACES: Record<string, string> = { H: 'host', D: 'device', A: 'device', P: 'peer device' };
-const BYTES = /\b(\d+) bytes|(?:bytes|size): ?(\d+)/;
+const BYTES = /\b(\d+) bytes(?!:)|(?:bytes|size): ?(\d+)/;
 
 /** `MEMCPYHtoD`, `MemcpyD2H`. Names in lower case, such as `memcpy128`, are kernels. */
 export function isCopyName(bytes: Uint8Array, start: number = 0, end: number = bytes.length): boolean {

@@ -11,35 +11,58 @@ const RECV_SUFFIX = /(?:\/_|_[SG])\d+$/;
 /** Takes one input of an event, as the executor spells it: `x`, `x:1`, `^x`. Give an event's inputs together. */
 export type InputLinker = (consumer: number, bytes: Uint8Array, start: number, end: number) => void;
 
-/** Joins executions to those that made their inputs. In a loop, that is the producer's latest run. */
+/** Joins executions to those that made their inputs. */
 export function inputLinker(trace: TraceEvents, links: LinkList): InputLinker {
   const { work, startNs } = trace;
   const isExecution = (event: number): boolean =>
     work[event] !== Work.Mirror && work[event] !== Work.Kernel && work[event] !== Work.Transfer;
   const runs = new NodeRuns(trace, startNs, isExecution);
   const producerOf = producerFinder(trace, runs);
+  const feedingRun = runFinder(trace, runs);
   // An op can read one producer many times: a link is kept once per kind.
   const lastConsumer = new Int32Array(trace.eventCount * 2).fill(-1);
 
   return (consumer, bytes, start, end) => {
     if (!isExecution(consumer)) return;
-    const node = producerOf(bytes, start, end);
-    // A producer's record outlasts the handing over of its outputs, so order by start, not by end.
-    let place = runs.countUpTo(node, startNs[consumer]) - 1;
-    if (place >= 0 && runs.at(node, place) === consumer) place--;
-    // Across hosts, clocks can put a node's only run after its consumer.
-    if (place < 0 && runs.count(node) === 1 && !isBackEdge(trace, runs.at(node, 0))) place = 0;
-    if (place < 0) return;
-    const producer = runs.at(node, place);
+    const producer = feedingRun(producerOf(bytes, start, end), consumer);
     const kind = bytes[start] === CARET ? LinkKind.Control : LinkKind.Data;
-    if (producer === consumer || lastConsumer[producer * 2 + kind] === consumer) return;
+    if (producer < 0 || producer === consumer || lastConsumer[producer * 2 + kind] === consumer) return;
     lastConsumer[producer * 2 + kind] = consumer;
     links.add(producer, consumer, kind);
   };
 }
 
-function isBackEdge({ strings, labels, label }: TraceEvents, producer: number): boolean {
-  return strings.get(labels.op[label[producer]]).endsWith('NextIteration');
+/** Which run of a node fed an event, or -1. Records have no iteration numbers, so this goes by counts and starts. */
+function runFinder(
+  { strings, labels, label, startNs }: TraceEvents,
+  runs: NodeRuns,
+): (node: number, consumer: number) => number {
+  const opTest = (op: string): ((event: number) => boolean) => {
+    const [plain, ref] = [strings.find(op), strings.find(`Ref${op}`)];
+    return (event) => labels.op[label[event]] === plain || labels.op[label[event]] === ref;
+  };
+  const isMerge = opTest('Merge');
+  const isNextIteration = opTest('NextIteration');
+
+  return (node, consumer) => {
+    const count = runs.count(node);
+    if (count === 0) return -1;
+    const ownNode = labels.node[label[consumer]];
+    const ownPlace = runs.place[consumer];
+    const isBackEdge = isNextIteration(runs.at(node, 0));
+    // A producer's record outlasts the handing over of its outputs, so order by start, not by end.
+    let place = runs.countUpTo(node, startNs[consumer]) - 1;
+    if (runs.count(ownNode) > 1 && Math.abs(count - runs.count(ownNode)) <= 1 && (isBackEdge || !isMerge(consumer))) {
+      // They are in one loop, whose iterations can run ahead of each other.
+      place = Math.min(place, ownPlace - Number(isBackEdge));
+    } else if (isMerge(consumer) && ownPlace > 0 && place >= 0) {
+      // A Merge takes only the input that is new since it last ran.
+      if (startNs[runs.at(node, place)] <= startNs[runs.at(ownNode, ownPlace - 1)]) return -1;
+    }
+    // Across hosts, clocks can put a node's only run after its consumer.
+    if (place < 0 && count === 1 && !isBackEdge && !isMerge(consumer)) place = 0;
+    return place < 0 ? -1 : runs.at(node, place);
+  };
 }
 
 /** From an input as a label spells it to the recorded node that made it, or -1. */

@@ -7,6 +7,8 @@ export type TraceEvents = Omit<Trace, 'details'>;
 
 /** Some events by node, in order of one time each: for asking which run of a node came last before a moment. */
 export class NodeRuns {
+  /** By event: how many runs of its node came before it. */
+  readonly place: Uint32Array;
   private readonly groups: Groups;
   private readonly timeNs: Float64Array;
   private readonly nodeCount: number;
@@ -19,8 +21,11 @@ export class NodeRuns {
     this.nodeCount = trace.strings.size;
     this.timeNs = timeNs;
     this.groups = groupByKey(nodes, this.nodeCount);
+    this.place = new Uint32Array(trace.eventCount);
     for (let node = 0; node < this.nodeCount; node++) {
-      if (this.count(node) > 1) sortByKey(groupItems(this.groups, node), timeNs);
+      if (this.count(node) < 2) continue;
+      const events = sortByKey(groupItems(this.groups, node), timeNs);
+      for (let place = 0; place < events.length; place++) this.place[events[place]] = place;
     }
   }
 

@@ -8,6 +8,7 @@ import { Work } from '../../model/trace.ts';
 import { formatBytes } from '../../model/units.ts';
 import { NodeExecStatsSchema, type NodeExecStats, type NodeOutput } from '../../proto/gen/step_stats_pb.ts';
 import { describeCopy, isCopyName } from '../devices/copies.ts';
+import { parseDeviceName, taskTitle } from '../devices/device-name.ts';
 import { Cursor } from '../wire/cursor.ts';
 import { readFieldAt } from '../wire/fields.ts';
 import { forEachInput } from './inputs.ts';
@@ -55,9 +56,13 @@ function decodeRecord(bytes: Uint8Array, offset: number): NodeExecStats {
 }
 
 function transferOf({ nodeName, timelineLabel, output }: NodeExecStats): EventDetail['transfer'] {
-  const rpc = / from (\S+ to \S+)$/.exec(timelineLabel);
+  const rpc = / from (\S+) to (\S+)$/.exec(timelineLabel);
   if (!rpc) return describeCopy(`${timelineLabel} ${nodeName}`);
-  return { direction: rpc[1], bytes: output.length > 0 ? outputDetail(output[0]).requestedBytes : null };
+  const [from, to] = rpc
+    .slice(1)
+    .map(parseDeviceName)
+    .map(({ task, title }) => `${taskTitle(task)} ${title}`.trim());
+  return { direction: `${from} to ${to}`, bytes: output.length > 0 ? outputDetail(output[0]).requestedBytes : null };
 }
 
 function outputDetail({ slot, tensorDescription: tensor }: NodeOutput): OutputDetail {

@@ -16,6 +16,7 @@ const BYTES_IN_USE = tagOf(5, Varint);
 const ALLOCATION_RECORD = tagOf(6, Bytes);
 const ALLOC_MICROS = tagOf(1, Varint);
 const ALLOC_BYTES = tagOf(2, Varint);
+const FURTHEST_RECORD_NS = 7 * 24 * 3600e9;
 
 /** Every allocation record, allocator reading and output tensor. */
 export async function readMemory(trace: TraceEvents, pass: RecordPass): Promise<MemoryRecords> {
@@ -115,7 +116,9 @@ class MemoryReader {
     const log = this.allocators.logs[this.allocatorOf(name, event)];
     if (bytesInUse > 0) log.addReading(this.trace.startNs[event] + opEndNs, bytesInUse);
     for (let at = 0; at < length; at += 2) {
-      if (changes[at + 1] > 0 && peakBytes === 0) log.tracksFrees = false;
+      // With one record untracked or at a corrupt time, the sum of the rest would be wrong.
+      if ((changes[at + 1] > 0 && peakBytes === 0) || Math.abs(changes[at]) > FURTHEST_RECORD_NS)
+        log.hasWholeChanges = false;
       log.addChange(changes[at], changes[at + 1], event, 0, -1);
     }
   }

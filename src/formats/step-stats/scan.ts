@@ -59,10 +59,21 @@ export async function scanEntries(
     threadNames.clear();
     if ((await scanFields(buffered, entry, context, visit)).cut) cut = true;
     const lanes = builder.lane.subarray(firstEvent, builder.count);
-    if (parseDeviceName(deviceName).view === 'host-trace') splitByThread(lanes, deviceName, threadNames, sources);
+    const { view } = parseDeviceName(deviceName);
+    if (view === 'executor') labelAsOps(builder, firstEvent);
+    if (view === 'host-trace') splitByThread(lanes, deviceName, threadNames, sources);
     else lanes.fill(sources.push({ deviceName }) - 1);
   }
   return { builder, sources, originMicros: head.originMicros, cut };
+}
+
+/** All that an executor runs is a node, even when its record has no label to say of which op. */
+function labelAsOps({ labels, label, count }: TraceBuilder, firstEvent: number): void {
+  for (let event = firstEvent; event < count; event++) {
+    if (labels.isOp.values[label[event]] === 1) continue;
+    const name = labels.name.values[label[event]];
+    label[event] = labels.ofOp(name, name, name);
+  }
 }
 
 function splitByThread(lanes: Int32Array, deviceName: string, names: Map<number, string>, sources: LaneSource[]): void {

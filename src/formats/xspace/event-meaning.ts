@@ -39,26 +39,32 @@ export class EventMeaning {
 
   /** Call after the record has read an event. */
   update(): void {
-    const { kind, ownBits, durationPs, plane } = this.record;
-    const isPlain = kind >= 0 && (ownBits & MEANING_BITS) === 0;
-    if (isPlain && this.workOfKind[kind] !== UNSET) {
-      this.label = this.labelOfKind[kind];
-      this.work = this.workOfKind[kind] as Work;
-    } else if (kind < 0 || plane.kinds.label[kind] < 0) {
-      this.unnamedCount++;
-      if (this.unnamedLabel < 0)
-        this.unnamedLabel = this.tables.labels.ofName(this.tables.strings.internText('unnamed'));
-      this.label = this.unnamedLabel;
-      this.work = this.onDevice ? Work.Kernel : Work.Cpu;
-    } else {
-      this.label = this.findLabel(plane.kinds.label[kind]);
-      this.work = this.findWork(kind);
-      if (isPlain) {
-        this.labelOfKind[kind] = this.label;
-        this.workOfKind[kind] = this.work;
-      }
+    const { kind, bits, durationPs, plane } = this.record;
+    const namedLabel = kind < 0 ? -1 : plane.kinds.label[kind];
+    if (namedLabel < 0) this.setUnnamed();
+    else if (this.onDevice || (bits & MEANING_BITS) !== 0) this.setFromStats(kind, namedLabel);
+    else {
+      this.label = namedLabel;
+      this.work = Work.Cpu;
     }
     if (durationPs === 0 && !this.onDevice && this.tables.labels.isOp.values[this.label] === 0) this.work = Work.Marker;
+  }
+
+  private setUnnamed(): void {
+    this.unnamedCount++;
+    if (this.unnamedLabel < 0) this.unnamedLabel = this.tables.labels.ofName(this.tables.strings.internText('unnamed'));
+    this.label = this.unnamedLabel;
+    this.work = this.onDevice ? Work.Kernel : Work.Cpu;
+  }
+
+  private setFromStats(kind: number, namedLabel: number): void {
+    const isPlain = (this.record.ownBits & MEANING_BITS) === 0;
+    const isKnown = isPlain && this.workOfKind[kind] !== UNSET;
+    this.label = isKnown ? this.labelOfKind[kind] : this.findLabel(namedLabel);
+    this.work = isKnown ? (this.workOfKind[kind] as Work) : this.findWork(kind);
+    if (!isPlain) return;
+    this.labelOfKind[kind] = this.label;
+    this.workOfKind[kind] = this.work;
   }
 
   private findWork(kind: number): Work {

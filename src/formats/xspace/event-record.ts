@@ -17,6 +17,8 @@ export class EventRecord {
   occurrences = -1;
   /** The bits of the stats that it has itself. */
   ownBits = 0;
+  /** False when no kind has stats, which spares each event a look-up in a large array. */
+  private readonly inherits: boolean;
   private cursor: Cursor;
   private readonly valueAt = new Int32Array(32);
   private readonly inheritedAt = new Int32Array(32);
@@ -26,12 +28,13 @@ export class EventRecord {
 
   constructor(plane: Plane) {
     this.plane = plane;
+    this.inherits = plane.kinds.stats.bytes.length > 0;
     this.cursor = plane.kinds.stats;
   }
 
   /** Its own stats and those of its kind. */
   get bits(): number {
-    return this.kind < 0 ? this.ownBits : this.ownBits | this.plane.kinds.statBits[this.kind];
+    return this.inherits && this.kind >= 0 ? this.ownBits | this.plane.kinds.statBits[this.kind] : this.ownBits;
   }
 
   /** Steps over the stats, unread, if the plane has none of `wantedBits`. */

@@ -50,16 +50,17 @@ export function planeSites(planes: Plane[], hostnames: string[]): Map<Plane, Pla
 function describeDevice({ name, stats }: Plane, host: string): Device {
   // "/device:TPU:0 SparseCore 1" is a core of its own.
   const [, deviceName = name, core = ''] = PLANE_NAME.exec(name) ?? [];
-  const { title, kind, view } = parseDeviceName(deviceName);
+  const isHost = name.startsWith('/host:');
+  const { title, kind } = parseDeviceName(deviceName);
   const figure = (stat: string, scale: number): number | undefined => {
     const value = Number(stats.get(stat)) * scale;
     return value > 0 ? value : undefined;
   };
   return {
-    name: view === 'host-trace' || name.startsWith('/host:') ? 'Host' : title + core,
+    name: isHost ? 'Host' : title + core,
     host,
     kind,
-    fullName: name,
+    fullName: isHost ? '/host:CPU' : name,
     model: stats.get('device_type_string') ?? stats.get('gpu_device_name'),
     peakFlopsPerSecond: figure('peak_teraflops_per_second', 1e12),
     peakBytesPerSecond: figure('peak_hbm_bw_gigabytes_per_second', 1e9) ?? figure('memory_bandwidth', 1),

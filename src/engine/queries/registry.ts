@@ -1,1 +1,175 @@
-export const registryQueries = {};
+import { browseOps, dtypesIn, type OpFilter, type OpRow } from '../../analysis/registry/browse.ts';
+import { findApiDef, opCard, type OpCard } from '../../analysis/registry/card.ts';
+import { opChanges, type OpChange } from '../../analysis/registry/changes.ts';
+import { checkableGraphs, checkGraphs, type Cause, type CheckResult } from '../../analysis/registry/check/check.ts';
+import { diffRegistries, type OpDiff } from '../../analysis/registry/diff.ts';
+import { definitionsByName, findOp } from '../../analysis/registry/registry.ts';
+import { nodesOfOp, opOfSelection, UNUSED, usageByOp, type OpUsage } from '../../analysis/registry/usage.ts';
+import { InputError } from '../../model/errors.ts';
+import { memoize } from '../../model/memo.ts';
+import type { Run } from '../../model/profile.ts';
+import type { Selection } from '../../model/selection.ts';
+import type { OpList } from '../../proto/gen/op_def_pb.ts';
+import type { QueryContext } from '../context.ts';
+import { openApiDefs, opSources, pickSource, type OpSource } from '../op-sources.ts';
+import { opSignature } from './signature.ts';
+
+export interface RegistryOutline {
+  sources: Omit<OpSource, 'load'>[];
+  checkable: boolean;
+  hasGraph: boolean;
+  hasTrace: boolean;
+}
+
+export interface OpPage {
+  source: string;
+  rows: OpRow[];
+  offset: number;
+  rowCount: number;
+  /** The op to show when none is picked. */
+  first: string | null;
+  /** The row of `reveal`, or -1. */
+  revealIndex: number;
+  opCount: number;
+  definitionCount: number;
+  dtypes: string[];
+}
+
+export interface OpDetail {
+  /** Newest first, each with how it differs from the one before. */
+  definitions: { card: OpCard; changes: OpChange[] }[];
+  usage: OpUsage;
+  nodes: Selection[];
+}
+
+export interface CheckReport extends Omit<CheckResult, 'causes'> {
+  runtime: { key: string; title: string };
+  causes: (Cause & { count: number })[];
+}
+
+export interface DiffReport {
+  before: string;
+  after: string;
+  ops: OpDiff[];
+  unchanged: number;
+}
+
+const LISTED_NODES = 200;
+
+const diffOf = memoize((before: OpList) => memoize((after: OpList) => diffRegistries(before, after)));
+/** The latest check of each run, with the lists that it used. */
+const checks = new WeakMap<Run, { lists: OpList[]; result: CheckResult }>();
+
+async function runtimes(run: Run, context: QueryContext): Promise<OpSource[]> {
+  return (await opSources(run, context)).filter(({ isRuntime }) => isRuntime);
+}
+
+async function loadSource(run: Run, key: string | null, context: QueryContext): Promise<OpList> {
+  return pickSource(await opSources(run, context), key).load();
+}
+
+export const registryQueries = {
+  opSignature,
+
+  async registryOutline(run: Run, _: null, context: QueryContext): Promise<RegistryOutline> {
+    return {
+      sources: (await opSources(run, context)).map(({ key, title, isRuntime }) => ({ key, title, isRuntime })),
+      checkable: checkableGraphs(run.graphs).length > 0,
+      hasGraph: run.graphs.length > 0,
+      hasTrace: run.trace !== null,
+    };
+  },
+
+  async registryOps(
+    run: Run,
+    params: OpFilter & { source: string | null; offset: number; limit: number; reveal: string | null },
+    context: QueryContext,
+  ): Promise<OpPage> {
+    const source = pickSource(await opSources(run, context), params.source);
+    const opList = await source.load();
+    const rows = browseOps(opList, await openApiDefs(run, context), await usageByOp(run), params);
+    return {
+      source: source.key,
+      rows: rows.slice(params.offset, params.offset + params.limit),
+      offset: params.offset,
+      rowCount: rows.length,
+      first: rows.at(0)?.name ?? null,
+      revealIndex: rows.findIndex(({ name }) => name === params.reveal),
+      opCount: definitionsByName(opList).size,
+      definitionCount: opList.op.length,
+      dtypes: dtypesIn(opList),
+    };
+  },
+
+  async registryOp(run: Run, params: { source: string; name: string }, context: QueryContext): Promise<OpDetail> {
+    const history = definitionsByName(await loadSource(run, params.source, context)).get(params.name) ?? [];
+    const api = findApiDef(await openApiDefs(run, context), params.name);
+    return {
+      definitions: history
+        .map((op, at) => ({ card: opCard(op, api), changes: at > 0 ? opChanges(history[at - 1], op) : [] }))
+        .reverse(),
+      usage: (await usageByOp(run)).get(params.name) ?? UNUSED,
+      nodes: await nodesOfOp(run, params.name, LISTED_NODES),
+    };
+  },
+
+  registryOpOfSelection: (run: Run, selection: Selection): Promise<string | null> => opOfSelection(run, selection),
+
+  /** `runtime` is the key of a source. Without `nodeLimit`, each cause lists all its nodes. */
+  async registryCheck(
+    run: Run,
+    params: { runtime: string | null; nodeLimit?: number },
+    context: QueryContext,
+  ): Promise<CheckReport> {
+    if (checkableGraphs(run.graphs).length === 0) {
+      throw new InputError(`${run.profile.name} has no graph with attributes to check. Give a GraphDef or SavedModel.`);
+    }
+    const candidates = await runtimes(run, context);
+    const runtime = pickSource(candidates, params.runtime);
+    const others = await Promise.all(candidates.filter((other) => other !== runtime).map((other) => other.load()));
+    // TensorFlow never changes a default, so any list that has an attribute tells what the exporter's default was.
+    const lists = [await runtime.load(), ...(run.strippedOpList ? [run.strippedOpList] : []), ...others];
+    const latest = checks.get(run);
+    const isCurrent = latest?.lists.length === lists.length && latest.lists.every((list, at) => list === lists[at]);
+    const result = isCurrent ? latest.result : await checkGraphs(run.graphs, lists[0], lists.slice(1));
+    checks.set(run, { lists, result });
+    return {
+      ...result,
+      runtime: { key: runtime.key, title: runtime.title },
+      caveats: [...run.warnings, ...result.caveats],
+      causes: result.causes.map((cause) => ({
+        ...cause,
+        count: cause.nodes.length,
+        nodes: cause.nodes.slice(0, params.nodeLimit),
+      })),
+    };
+  },
+
+  async registryDiff(
+    run: Run,
+    params: { before: string | null; after: string | null },
+    context: QueryContext,
+  ): Promise<DiffReport> {
+    const sources = await runtimes(run, context);
+    const firstTwo = await Promise.all(
+      sources.slice(0, 2).map(async (source) => ({ source, list: await source.load() })),
+    );
+    // Registries grow, so the smaller is taken for the older.
+    const byAge = firstTwo.sort((a, b) => a.list.op.length - b.list.op.length).map(({ source }) => source);
+    const before = pickSource([...byAge, ...sources], params.before);
+    const after = pickSource([...byAge.filter((source) => source !== before), ...sources], params.after);
+    const ops = diffOf(await before.load())(await after.load());
+    const kept = ops.filter(({ status }) => status !== 'removed').length;
+    return { before: before.key, after: after.key, ops, unchanged: definitionsByName(await after.load()).size - kept };
+  },
+
+  /** An op's latest definition in each of several sources. */
+  async registryCards(
+    run: Run,
+    params: { sources: string[]; name: string },
+    context: QueryContext,
+  ): Promise<(OpCard | null)[]> {
+    const lists = await Promise.all(params.sources.map((key) => loadSource(run, key, context)));
+    return lists.map((list) => findOp(list, params.name)).map((op) => (op ? opCard(op) : null));
+  },
+};

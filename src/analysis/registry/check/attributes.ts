@@ -5,8 +5,8 @@ import { attrOf, REF_OFFSET } from '../ports.ts';
 import { allowedValuesOf } from '../signature.ts';
 import { NEWER_RUNTIME, REBUILD, type Fault } from './faults.ts';
 
-/** `exported` is the op as the exporting TensorFlow defined it, which alone knows the defaults of newer attributes. */
-export function attributeFaults(node: NodeDef, op: OpDef, exported: OpDef | undefined): Fault[] {
+/** `exported` holds the op as other runtimes define it: only they know the defaults of newer attributes. */
+export function attributeFaults(node: NodeDef, op: OpDef, exported: OpDef[]): Fault[] {
   const unknown = Object.entries(node.attr)
     .filter(([name]) => !name.startsWith('_') && !op.attr.some((attr) => attr.name === name))
     .map(([name, value]) => unknownAttribute(op, name, value, exported));
@@ -17,9 +17,13 @@ export function attributeFaults(node: NodeDef, op: OpDef, exported: OpDef | unde
   return [...unknown, ...declared];
 }
 
-function unknownAttribute(op: OpDef, name: string, value: AttrValue, exported: OpDef | undefined): Fault {
+function defaultOf(exported: OpDef[], name: string): AttrValue | undefined {
+  return exported.map((op) => attrOf(op, null, name)).find(Boolean);
+}
+
+function unknownAttribute(op: OpDef, name: string, value: AttrValue, exported: OpDef[]): Fault {
   const fault = `${op.name} has no attribute "${name}" in this runtime`;
-  const usual = exported && attrOf(exported, null, name);
+  const usual = defaultOf(exported, name);
   if (usual && sameAttrValue(usual, value)) {
     return {
       kind: 'strippable-attribute',
@@ -39,8 +43,8 @@ function unknownAttribute(op: OpDef, name: string, value: AttrValue, exported: O
   };
 }
 
-function missingAttribute(op: OpDef, attr: OpDef_AttrDef, exported: OpDef | undefined): Fault {
-  const usual = exported && attrOf(exported, null, attr.name);
+function missingAttribute(op: OpDef, attr: OpDef_AttrDef, exported: OpDef[]): Fault {
+  const usual = defaultOf(exported, attr.name);
   return {
     kind: 'missing-attribute',
     severity: 'error',

@@ -1,5 +1,6 @@
 import { ascending, descending, max } from 'd3-array';
 import type { GraphEntry } from '../../../model/graph.ts';
+import { plural } from '../../../model/units.ts';
 import type { NodeDef } from '../../../proto/gen/graph_pb.ts';
 import type { OpDef, OpList } from '../../../proto/gen/op_def_pb.ts';
 import { checkEdges } from './edges.ts';
@@ -30,6 +31,8 @@ export interface CheckResult {
   caveats: string[];
 }
 
+/** A whole runtime registers far more ops than this: TensorFlow 1.4 has 769. */
+const FEWEST_RUNTIME_OPS = 300;
 const SEVERITIES: Severity[] = ['error', 'warning', 'note'];
 
 /**
@@ -82,12 +85,8 @@ export async function checkGraphs(
         descending(a.nodes.length, b.nodes.length) ||
         ascending(a.message, b.message),
     ),
-    caveats: versionCaveats(entries, runtime),
+    caveats: [...versionCaveats(entries, runtime), ...listCaveats(runtime)],
   };
-}
-
-export function isProblem(cause: Pick<Cause, 'severity'>): boolean {
-  return cause.severity !== 'note';
 }
 
 async function checkPartitions(entry: GraphEntry, context: CheckContext): Promise<CheckedNode[][]> {
@@ -107,4 +106,11 @@ function versionCaveats(entries: GraphEntry[], runtime: OpList): string[] {
   const needed = max(entries, (entry) => entry.versions?.minConsumer) ?? 0;
   if (needed <= (max(runtime.op, (op) => op.deprecation?.version) ?? 0)) return [];
   return [`The graph needs a runtime of GraphDef version ${needed} or later, which an op list cannot show.`];
+}
+
+function listCaveats(runtime: OpList): string[] {
+  if (runtime.op.length >= FEWEST_RUNTIME_OPS) return [];
+  return [
+    `The op list has only ${plural(runtime.op.length, 'op')}. If it was stripped to one model, the runtime has more.`,
+  ];
 }

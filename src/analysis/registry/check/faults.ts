@@ -16,7 +16,6 @@ export type FaultKind =
   | 'missing-function'
   | 'cycle';
 
-/** `error`: the runtime refuses the graph. `warning`: some runtimes do, or it fails later. `note`: it loads. */
 export type Severity = 'error' | 'warning' | 'note';
 
 /** What is wrong with a node. Faults with the same message share a cause, so the message names no node. */

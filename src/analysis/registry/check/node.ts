@@ -31,7 +31,7 @@ export interface CheckedNode {
 
 export function checkNode(node: NodeDef, context: CheckContext): CheckedNode {
   const op = context.functions.get(node.op) ?? findOp(context.runtime, node.op);
-  const exported = context.exporter.map((opList) => findOp(opList, node.op)).find(Boolean);
+  const exported = context.exporter.flatMap((opList) => findOp(opList, node.op) ?? []);
   const faults = [...controlInputFaults(node), ...missingFunctions(node, context)];
   const checked = { name: node.name, op: node.op, input: node.input, inputs: null, outputs: null, faults };
   if (!op) {
@@ -51,7 +51,7 @@ export function checkNode(node: NodeDef, context: CheckContext): CheckedNode {
   };
 }
 
-function unknownOp(name: string, context: CheckContext, exported: OpDef | undefined): Fault {
+function unknownOp(name: string, context: CheckContext, exported: OpDef[]): Fault {
   // Every runtime has _Send, so a list without it was written without the internal ops.
   if (isInternalOp(name) && !findOp(context.runtime, '_Send')) {
     const message = `${name} was not checked: the op list leaves out internal ops.`;
@@ -64,7 +64,7 @@ function unknownOp(name: string, context: CheckContext, exported: OpDef | undefi
     kind: 'unknown-op',
     severity: 'error',
     message: `Unknown op ${name}: it is neither in this runtime nor a function of the graph.`,
-    remedy: `${NEWER_RUNTIME}${instead}.${older && exported ? '' : ` ${custom}`}`,
+    remedy: `${NEWER_RUNTIME}${instead}.${older && exported.length > 0 ? '' : ` ${custom}`}`,
   };
 }
 

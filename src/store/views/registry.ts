@@ -1,0 +1,28 @@
+import * as v from 'valibot';
+import { useFocus } from '../focus.ts';
+import { linkedState } from '../linked-state.ts';
+
+const maybeText = v.optional(v.nullable(v.string()), null);
+
+/** `null` leaves a choice to the view. Op lists are named by the keys of `OpSource`. */
+export const useRegistry = linkedState('registry', {
+  mode: v.optional(v.nullable(v.picklist(['browse', 'check', 'diff'])), null),
+  source: maybeText,
+  /** The op picked in the list. It gives way once a node other than `over` is selected. */
+  pick: v.optional(v.nullable(v.object({ op: v.string(), over: v.nullable(v.string()) })), null),
+  dtype: maybeText,
+  flag: maybeText,
+  usedOnly: v.optional(v.boolean(), false),
+  sort: v.optional(
+    v.nullable(v.object({ key: v.picklist(['name', 'nodes', 'totalNs']), descending: v.boolean() })),
+    null,
+  ),
+  runtime: maybeText,
+  before: maybeText,
+  after: maybeText,
+  changes: v.optional(v.picklist(['all', 'breaking', 'added', 'removed', 'changed']), 'all'),
+});
+
+export function pickOp(op: string): void {
+  useRegistry.setState({ pick: { op, over: useFocus.getState().selection?.node ?? null } });
+}

@@ -1,76 +1,102 @@
 import { groupByKey, groupItems } from '../model/columns.ts';
+import { lazy } from '../model/memo.ts';
 import { sortByKey } from '../model/sort.ts';
-import { LinkKind, type EventLinks } from '../model/trace-details.ts';
-import { laneOf, Work, type TimeRange, type Trace } from '../model/trace.ts';
+import { LinkKind, type EventLinks, type EventPhases } from '../model/trace-details.ts';
+import { laneOf, Work, type Trace } from '../model/trace.ts';
 import { isDeviceWork } from './runs.ts';
 import { firstAbove } from './window.ts';
 
-/** Copies are timed in whole microseconds on another clock, so one can seem to end just after its consumer began. */
+/** Many records are timed in whole microseconds, some on another clock, so a cause can seem to come just too late. */
 const CLOCK_ERROR_NS = 2000;
+/** An op makes its consumers ready just before its record ends, or just after. */
+const HANDOVER_NS = 20_000;
 
-/**
- * Walks a chain backwards: call the result with an event, then with its answer, until that is -1.
- * The cause of an event is whichever of the things that it needed was ready last.
- */
-export function causeFinder(trace: Trace, links: EventLinks, range: TimeRange): (event: number) => number {
+/** One step back along a chain. */
+export interface Cause {
+  /** -1 where the chain begins. */
+  event: number;
+  /** No file links a transfer to what it carries, so the producers that it stands for are handed back with it. */
+  carried: number[];
+}
+
+/** The cause of an event is whichever of the things that it needed was ready last, among those allowed. */
+export function causeFinder(
+  trace: Trace,
+  links: EventLinks,
+  phases: EventPhases | null,
+): (effect: Cause, isAllowed: (event: number) => boolean) => Cause {
   const { startNs, durationNs, work, lanes } = trace;
   const incoming = groupByKey(links.to, trace.eventCount);
   const launchers = Int32Array.from(links.from, (from, link) => (links.kind[link] === LinkKind.Launch ? from : -1));
   const launched = groupByKey(launchers, trace.eventCount);
-  const lastTransfer = transferFinder(trace);
+  const endNs = startNs.map((ns, event) => ns + durationNs[event]);
+  const transfers = endingFinder(trace, endNs, (kind) => kind === Work.Transfer);
+  const kernels = endingFinder(trace, endNs, (kind) => kind === Work.Kernel);
+  const hostOps = endingFinder(trace, endNs, (kind) => kind <= Work.Launch);
   const deviceOf = (event: number): number => lanes[laneOf(trace, event)].device;
-  const visited = new Uint8Array(trace.eventCount);
-  /** No file links a transfer to what it carries, so the producers that it stands for are handed back along. */
-  let carried: number[] = [];
 
-  return (event) => {
-    visited[event] = 1;
+  return ({ event, carried }, isAllowed) => {
+    const { device, firstEvent } = lanes[laneOf(trace, event)];
+    const queueDelayNs = phases?.queueDelayNs[event] ?? NaN;
+    const readyNs = startNs[event] - (queueDelayNs || 0);
+    const latestStartNs = Math.min(readyNs + CLOCK_ERROR_NS, startNs[event]);
+    const canCause = (candidate: number): boolean =>
+      candidate >= 0 && startNs[candidate] <= latestStartNs && isAllowed(candidate);
     let cause = -1;
-    let readyNs = -Infinity;
     const consider = (candidate: number): void => {
-      if (candidate < 0 || visited[candidate] || startNs[candidate] > startNs[event]) return;
-      const endNs = startNs[candidate] + durationNs[candidate];
-      if (endNs <= readyNs || endNs < range.startNs) return;
-      cause = candidate;
-      readyNs = endNs;
+      if (canCause(candidate) && (cause < 0 || endNs[candidate] > endNs[cause])) cause = candidate;
     };
     const producers = Array.from(groupItems(incoming, event), (link) => links.from[link]);
-    const remote = [...carried, ...producers.filter((producer) => deviceOf(producer) !== deviceOf(event))];
+    const remote = [...carried, ...producers.filter((producer) => deviceOf(producer) !== device)];
     producers.forEach(consider);
     for (const producer of remote) {
       consider(producer);
       // An op on a GPU has its result only once its kernels end.
       for (const link of groupItems(launched, producer)) consider(links.to[link]);
     }
-    carried = [];
     if (isDeviceWork(work[event])) {
+      // A copy that nothing explains most likely carries the result of the kernel that ended just before it.
+      if (cause < 0 && work[event] === Work.Transfer) consider(kernels(device, readyNs + CLOCK_ERROR_NS, canCause));
       const ahead = event - 1;
-      const isQueued = ahead >= lanes[laneOf(trace, event)].firstEvent && isDeviceWork(work[ahead]);
-      if (isQueued && startNs[ahead] + durationNs[ahead] <= startNs[event] + CLOCK_ERROR_NS) consider(ahead);
+      if (ahead >= firstEvent && isDeviceWork(work[ahead]) && endNs[ahead] <= readyNs + CLOCK_ERROR_NS) consider(ahead);
     } else if (remote.length > 0) {
-      for (const device of new Set([event, ...remote].map(deviceOf))) {
-        consider(lastTransfer(device, startNs[event] + CLOCK_ERROR_NS));
-      }
-      if (cause >= 0 && work[cause] === Work.Transfer) carried = remote;
+      for (const end of new Set([device, ...remote.map(deviceOf)]))
+        consider(transfers(end, readyNs + CLOCK_ERROR_NS, canCause));
+      if (cause >= 0 && work[cause] === Work.Transfer) return { event: cause, carried: remote };
+    } else if (queueDelayNs >= 0 && !(endNs[cause] >= readyNs - HANDOVER_NS)) {
+      // Labels omit the control edges that optimisation adds, and a loop's iteration: go by who ended as it became ready.
+      const releaser = hostOps(device, readyNs + HANDOVER_NS, canCause);
+      if (endNs[releaser] >= readyNs - HANDOVER_NS) consider(releaser);
     }
-    return cause;
+    return { event: cause, carried: [] };
   };
 }
 
-/** The transfer of a device that ended last up to a time, or -1. */
-function transferFinder(trace: Trace): (device: number, timeNs: number) => number {
-  const { startNs, durationNs, work } = trace;
-  if (!work.includes(Work.Transfer)) return () => -1;
-  const devices = new Int32Array(trace.eventCount).fill(-1);
-  for (const { firstEvent, endEvent, device } of trace.lanes) {
-    for (let event = firstEvent; event < endEvent; event++) if (work[event] === Work.Transfer) devices[event] = device;
-  }
-  const byDevice = groupByKey(devices, trace.devices.length);
-  const endNs = startNs.map((ns, event) => ns + durationNs[event]);
-  trace.devices.forEach((_, device) => sortByKey(groupItems(byDevice, device), endNs));
-  const sortedEndNs = Float64Array.from(byDevice.items, (event) => endNs[event]);
-  return (device, timeNs) => {
-    const after = firstAbove(sortedEndNs, timeNs, byDevice.start[device], byDevice.start[device + 1]);
-    return after > byDevice.start[device] ? byDevice.items[after - 1] : -1;
+/** Enough to get past the ops that began within a handover. */
+const ENDINGS_TO_TRY = 64;
+
+/** Finds the accepted event of a device that ended last up to a time, or -1. */
+function endingFinder(
+  trace: Trace,
+  endNs: Float64Array,
+  isWanted: (work: number) => boolean,
+): (device: number, timeNs: number, accept: (event: number) => boolean) => number {
+  const index = lazy(() => {
+    const devices = new Int32Array(trace.eventCount).fill(-1);
+    for (const { firstEvent, endEvent, device } of trace.lanes) {
+      for (let event = firstEvent; event < endEvent; event++) if (isWanted(trace.work[event])) devices[event] = device;
+    }
+    const byDevice = groupByKey(devices, trace.devices.length);
+    trace.devices.forEach((_, device) => sortByKey(groupItems(byDevice, device), endNs));
+    const sortedEndNs = new Float64Array(byDevice.items.length).map((_, at) => endNs[byDevice.items[at]]);
+    return { ...byDevice, sortedEndNs };
+  });
+  return (device, timeNs, accept) => {
+    const { start, items, sortedEndNs } = index();
+    const after = firstAbove(sortedEndNs, timeNs, start[device], start[device + 1]);
+    for (let at = after - 1; at >= Math.max(start[device], after - ENDINGS_TO_TRY); at--) {
+      if (accept(items[at])) return items[at];
+    }
+    return -1;
   };
 }

@@ -2,7 +2,7 @@ import { Column } from '../model/columns.ts';
 import { memoizeLatest } from '../model/memo.ts';
 import { LinkKind } from '../model/trace-details.ts';
 import { isCounted, Work, type TimeRange, type Trace } from '../model/trace.ts';
-import { causeFinder } from './traced-causes.ts';
+import { causeFinder, type Cause } from './traced-causes.ts';
 import { overlaps, rangeOf } from './window.ts';
 
 export const TRACED_PATH_DEFINITION =
@@ -23,28 +23,61 @@ export interface TracedPath extends TimeRange {
   transferNs: number;
 }
 
+/** A step often ends in a flurry of bookkeeping, such as fetches. The chain is tried from each of this many. */
+const ENDINGS = 8;
+/** What ended this close to the end, as a part of the step, ended it as much as the very last event did. */
+const ENDING_SHARE = 0.01;
+
 /** `null` when the trace does not say which op reads which. */
 export const tracedPath = memoizeLatest(async (trace: Trace, window: TimeRange | null): Promise<TracedPath | null> => {
   const links = await trace.details.links();
+  if (!links.kind.includes(LinkKind.Data)) return null;
   const range = rangeOf(trace, window);
-  const last = lastEvent(trace, range);
-  if (last < 0 || !links.kind.includes(LinkKind.Data)) return null;
-  const causeOf = causeFinder(trace, links, range);
-  const chain = new Column(Uint32Array);
-  for (let event = last; event >= 0; event = causeOf(event)) chain.push(event);
-  return splitTime(trace, chain.finish().reverse(), range);
+  const causeOf = causeFinder(trace, links, await trace.details.phases());
+  const endings = lastEvents(trace, range);
+  let best: TracedPath | null = null;
+  for (const ending of endings) {
+    const isOnChain = new Uint8Array(trace.eventCount);
+    const isAllowed = (event: number): boolean => !isOnChain[event] && endOf(trace, event) >= range.startNs;
+    const chain = new Column(Uint32Array);
+    const add = (event: number): void => {
+      chain.push(event);
+      isOnChain[event] = 1;
+    };
+    if (ending !== endings[0]) add(endings[0]);
+    for (let cause: Cause = { event: ending, carried: [] }; cause.event >= 0; cause = causeOf(cause, isAllowed))
+      add(cause.event);
+    const path = splitTime(trace, chain.finish().reverse(), range);
+    if (!best || path.runningNs > best.runningNs + ENDING_SHARE * (range.endNs - range.startNs)) best = path;
+  }
+  return best;
 });
 
-function lastEvent({ startNs, durationNs, work, eventCount }: Trace, range: TimeRange): number {
-  let last = -1;
-  let lastEndNs = -Infinity;
-  for (let event = 0; event < eventCount; event++) {
-    const endNs = startNs[event] + durationNs[event];
-    if (endNs < lastEndNs || !isCounted(work[event]) || !overlaps(startNs[event], durationNs[event], range)) continue;
-    last = event;
-    lastEndNs = endNs;
+function endOf({ startNs, durationNs }: Trace, event: number): number {
+  return startNs[event] + durationNs[event];
+}
+
+/** The last event to end, then those that ended just before it. */
+function lastEvents(trace: Trace, range: TimeRange): number[] {
+  const { startNs, durationNs, work } = trace;
+  let events: number[] = [];
+  const keepLast = (): number[] => events.sort((a, b) => endOf(trace, b) - endOf(trace, a) || b - a).slice(0, ENDINGS);
+  // Backwards, since late events come last in each lane: most of the rest then fail the first test.
+  for (let event = trace.eventCount - 1, floorNs = -Infinity; event >= 0; event--) {
+    if (
+      endOf(trace, event) <= floorNs ||
+      !isCounted(work[event]) ||
+      !overlaps(startNs[event], durationNs[event], range)
+    )
+      continue;
+    if (events.push(event) < 4 * ENDINGS) continue;
+    events = keepLast();
+    floorNs = endOf(trace, events[ENDINGS - 1]);
   }
-  return last;
+  const [last, ...others] = keepLast();
+  if (last === undefined) return [];
+  const earliestNs = endOf(trace, last) - ENDING_SHARE * (range.endNs - range.startNs);
+  return [last, ...others.filter((event) => endOf(trace, event) >= earliestNs && startNs[event] <= startNs[last])];
 }
 
 function splitTime({ startNs, durationNs, work }: Trace, events: Uint32Array, range: TimeRange): TracedPath {

@@ -1,3 +1,4 @@
+import type { StringId, StringTable } from '../../model/strings.ts';
 import { JsonObject } from './json/object.ts';
 import { JsonWindow } from './json/window.ts';
 
@@ -40,8 +41,19 @@ export const Arg = {
   'Device Id': 16,
   sort_index: 17,
   labels: 18,
-  stepscope: 19,
+  stepscope_lane: 19,
+  hlo_category: 20,
+  flops: 21,
+  bytes_accessed: 22,
+  source: 23,
+  'level 0': 24,
+  bytes: 25,
 } as const;
+
+/** For a test against `args.fieldsPresent`. */
+export function argBits(...args: number[]): number {
+  return args.reduce((bits, arg) => bits | (1 << arg), 0);
+}
 
 /** Values of `ph`, as character codes. */
 export const Phase = {
@@ -87,6 +99,12 @@ export class TraceRecord {
     return this.members.initial(this.members.find(Key.ph));
   }
 
+  /** One of PyTorch's `[memory]` instants: an allocation, or a free. */
+  get isAllocation(): boolean {
+    const { args } = this;
+    return args.has(Arg.Bytes) && args.has(Arg['Device Type']) && this.phase === Phase.Instant;
+  }
+
   /** As written. */
   json(): string {
     return this.window.text(this.start, this.end);
@@ -94,6 +112,24 @@ export class TraceRecord {
 
   text(key: number): string {
     return this.members.text(this.members.find(key));
+  }
+
+  intern(key: number, strings: StringTable): StringId {
+    return this.members.intern(this.members.find(key), strings);
+  }
+
+  /** The id of an async span or a flow. */
+  internId(strings: StringTable): StringId {
+    return this.intern(this.members.has(Key.id2) ? Key.id2 : Key.id, strings);
+  }
+
+  /** The process, if the id is local to it; else 0. */
+  internIdScope(strings: StringTable): StringId {
+    return this.members.has(Key.id2) && this.text(Key.id2).includes('"local"') ? this.intern(Key.pid, strings) : 0;
+  }
+
+  internArg(arg: number, strings: StringTable): StringId {
+    return this.args.intern(this.args.find(arg), strings);
   }
 
   argText(arg: number): string {

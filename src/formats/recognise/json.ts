@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../../model/errors.ts';
 import { memorySource } from '../../model/source.ts';
-const readChromeTrace = async (..._input: unknown[]): Promise<null> => null;
+import { readChromeTrace } from '../chrome/read.ts';
 import { contentStart, OPEN_BRACE, OPEN_BRACKET, QUOTE, skipString, textOf } from '../encodings/syntax.ts';
 import { readHead, singleRecording, type Head, type Reader } from '../parts.ts';
 import type { Expectation } from './fit.ts';

@@ -26,11 +26,12 @@ const STRIDE = 4;
  */
 export class JsonObject {
   count = 0;
-  readonly window: JsonWindow;
+  /** A bit for each field. */
+  fieldsPresent = 0;
+  private readonly window: JsonWindow;
   private readonly joints: Joints;
   private readonly inner: JsonObject | null;
   private readonly innerField: number;
-  private fieldsPresent = 0;
   private readonly memberOfField = new Int32Array(32);
   private layout = new Int32Array(16 * STRIDE);
   /** A whole part and thousandths for each member: epoch microseconds with a fraction do not fit one double. */
@@ -128,6 +129,17 @@ export class JsonObject {
     if (kind === Kind.EscapedString) return this.internEscaped(member, strings);
     const quote = kind === Kind.String ? 1 : 0;
     return strings.intern(this.window.bytes, layout[row + START] + quote, layout[row + END] - quote);
+  }
+
+  /** Calls `visit` with the UTF-8 of `text`, without decoding. */
+  withBytes<Result>(member: number, visit: (bytes: Uint8Array, start: number, end: number) => Result): Result {
+    const { layout } = this;
+    const row = member * STRIDE;
+    if (member !== ABSENT && layout[row + KIND] === Kind.String) {
+      return visit(this.window.bytes, layout[row + START] + 1, layout[row + END] - 1);
+    }
+    const bytes = new TextEncoder().encode(this.text(member));
+    return visit(bytes, 0, bytes.length);
   }
 
   /** The first character of a string, if it is ASCII. */

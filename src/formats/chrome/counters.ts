@@ -1,0 +1,129 @@
+import * as v from 'valibot';
+import type { Counter } from '../../model/trace.ts';
+import { Series } from '../series.ts';
+import { COUNTER_CATEGORY, ESTIMATED_MEMORY_CATEGORY, MEMORY_CATEGORY } from './exported.ts';
+import { Keys } from './keys.ts';
+import { Arg, Key, type TraceRecord } from './record.ts';
+import type { Process, Threads } from './threads.ts';
+
+export interface ReadCounter {
+  counter: Counter;
+  process: Process;
+  /** False for the memory curves of our own export, which were no counters in the trace. */
+  isShown: boolean;
+  /** Set when its values are the bytes that an allocator holds. */
+  allocator: { isEstimate: boolean } | null;
+}
+
+interface OpenSeries {
+  name: string;
+  category: string;
+  inBytes: boolean;
+  process: Process;
+  readings: Series;
+}
+
+const Entries = v.pipe(v.string(), v.parseJson(), v.array(v.array(v.unknown())));
+const BYTES = /bytes(?![ _]?(?:\/|per))/i;
+const MEMORY_NAME = /mem|alloc|heap/i;
+const MEMORY_CATEGORIES = ['Memory', MEMORY_CATEGORY, ESTIMATED_MEMORY_CATEGORY];
+/** Keys that say nothing that the counter's name and unit do not. */
+const BLAND_KEYS = ['value', 'bytes'];
+// In place of the id of a key of `args`.
+const ENTRIES = 0xffffffff;
+const TOTAL_ALLOCATED = 0xfffffffe;
+
+/** As PyTorch writes a device: "cpu", "cuda:0". */
+export function torchAllocatorName(type: number, id: number): string {
+  return type === 0 ? 'cpu' : `${type === 1 ? 'cuda' : `device type ${type}`}:${id || 0}`;
+}
+
+/** A series for each process, counter name, id and key of `args`. */
+export class Counters {
+  private readonly threads: Threads;
+  private readonly counters = new Keys();
+  private readonly keys = new Keys();
+  private readonly series: OpenSeries[] = [];
+
+  constructor(threads: Threads) {
+    this.threads = threads;
+  }
+
+  read(record: TraceRecord, timeNs: number): void {
+    const { args } = record;
+    const { texts } = this.counters;
+    const [pid, name, id] = [
+      record.intern(Key.pid, texts),
+      record.intern(Key.name, texts),
+      record.intern(Key.id, texts),
+    ];
+    const counter = this.counters.of(pid, name, id);
+    const category = record.intern(Key.cat, texts);
+    for (let member = 0; member < args.count; member++) {
+      const index = this.keys.of(counter, args.keyId(member), category);
+      add((this.series[index] ??= this.openCounter(record, args.key(member))), timeNs, args.number(member));
+    }
+  }
+
+  /** XProf can put a counter's every reading in one record, as `[ts, value]` pairs. */
+  readEntries(record: TraceRecord, timeNsOf: (timeUs: number) => number): void {
+    const { texts } = this.counters;
+    const counter = this.counters.of(record.intern(Key.pid, texts), record.intern(Key.name, texts));
+    const series = (this.series[this.keys.of(counter, ENTRIES)] ??= this.openCounter(record, 'value'));
+    const entries = v.safeParse(Entries, record.text(Key.entries));
+    if (entries.success) for (const [us, value] of entries.output) add(series, timeNsOf(Number(us)), Number(value));
+  }
+
+  /** From one of PyTorch's `[memory]` instants. */
+  readTotalAllocated(record: TraceRecord, timeNs: number): void {
+    if (!record.args.has(Arg['Total Allocated'])) return;
+    const type = record.argNumber(Arg['Device Type']) || 0;
+    const id = type === 0 ? 0 : record.argNumber(Arg['Device Id']) || 0;
+    const device = this.counters.of(record.intern(Key.pid, this.counters.texts), type >>> 0, id >>> 0);
+    const index = this.keys.of(device, TOTAL_ALLOCATED);
+    this.series[index] ??= this.open(record, `${torchAllocatorName(type, id)} allocated`, COUNTER_CATEGORY, true);
+    add(this.series[index], timeNs, record.argNumber(Arg['Total Allocated']));
+  }
+
+  /** Call it once processes have their devices. */
+  finish(shiftNs: number): ReadCounter[] {
+    return this.series
+      .map(({ name, category, inBytes, process, readings }): ReadCounter => {
+        const { timeNs, value } = readings.finish();
+        const isMemory =
+          MEMORY_CATEGORIES.includes(category) || (category !== COUNTER_CATEGORY && inBytes && MEMORY_NAME.test(name));
+        // timeline.py works its curves out from the lifetimes of tensors.
+        const isEstimate = category === ESTIMATED_MEMORY_CATEGORY || process.name === 'Allocators';
+        return {
+          counter: {
+            name,
+            device: process.device,
+            unit: inBytes ? 'bytes' : '',
+            timeNs: timeNs.map((ns) => ns - shiftNs),
+            value,
+          },
+          process,
+          isShown: category !== MEMORY_CATEGORY && category !== ESTIMATED_MEMORY_CATEGORY,
+          allocator: isMemory ? { isEstimate } : null,
+        };
+      })
+      .filter(({ counter }) => counter.value.length > 0);
+  }
+
+  private openCounter(record: TraceRecord, key: string): OpenSeries {
+    const name = record.text(Key.name);
+    const category = record.text(Key.cat);
+    const saysNothing = record.args.count <= 1 && (key === name || BLAND_KEYS.includes(key));
+    const title = [name, record.text(Key.id), saysNothing ? '' : key].filter(Boolean).join(' ');
+    return this.open(record, title, category, MEMORY_CATEGORIES.includes(category) || BYTES.test(`${name} ${key}`));
+  }
+
+  private open(record: TraceRecord, name: string, category: string, inBytes: boolean): OpenSeries {
+    const { process } = this.threads.all[this.threads.indexOf(record)];
+    return { name, category, inBytes, process, readings: new Series() };
+  }
+}
+
+function add(series: OpenSeries, timeNs: number, value: number): void {
+  if (Number.isFinite(timeNs) && Number.isFinite(value)) series.readings.add(timeNs, value);
+}

@@ -1,0 +1,33 @@
+import * as v from 'valibot';
+import type { ByteSource } from '../../model/source.ts';
+import { ExportedOutline } from './exported.ts';
+import type { Header } from './scan.ts';
+
+const DeviceProperties = v.array(v.object({ id: v.number(), name: v.string() }));
+
+/** What the keys beside `traceEvents` say. One that has another form than we know is ignored. */
+export interface HeaderFacts {
+  /** What `ts` counts from, in epoch nanoseconds. */
+  baseNs: bigint;
+  /** By GPU ordinal. */
+  gpuModels: Map<string, string>;
+  exported: ExportedOutline | null;
+}
+
+export async function readHeader(source: ByteSource, header: Header): Promise<HeaderFacts> {
+  const textOf = async (key: string): Promise<string> => {
+    const span = header.get(key);
+    return span ? new TextDecoder().decode(await source.read(span.start, span.end)) : '';
+  };
+  const parsed = async <Value>(key: string, schema: v.GenericSchema<Value>): Promise<Value | null> => {
+    if (!header.has(key)) return null;
+    const result = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), await textOf(key));
+    return result.success ? result.output : null;
+  };
+  const gpus = (await parsed('deviceProperties', DeviceProperties)) ?? [];
+  return {
+    baseNs: BigInt(/^"?(-?\d{1,25})"?$/.exec(await textOf('baseTimeNanoseconds'))?.[1] ?? 0),
+    gpuModels: new Map(gpus.map(({ id, name }) => [String(id), name])),
+    exported: await parsed('stepscope', ExportedOutline),
+  };
+}

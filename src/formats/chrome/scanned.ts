@@ -1,0 +1,38 @@
+import type { ByteSource } from '../../model/source.ts';
+import type { EventLinks } from '../../model/trace-details.ts';
+import type { TraceEvents } from '../devices/node-runs.ts';
+import { QUIET } from '../read-context.ts';
+import type { ReadCounter } from './counters.ts';
+import type { EventThreads } from './enclosing.ts';
+import type { TraceRecord } from './record.ts';
+import { scanRecords } from './scan.ts';
+import type { Threads } from './threads.ts';
+
+/** What the first pass leaves for the later ones. */
+export interface Scanned {
+  source: ByteSource;
+  trace: TraceEvents;
+  threads: Threads;
+  /** Empty unless the file has something to tie to events by time. */
+  eventThreads: EventThreads;
+  counters: ReadCounter[];
+  launches: EventLinks;
+  endOffsets: Map<number, number>;
+  /** What makes a second pass worth its while. */
+  has: Record<'flows' | 'inputs' | 'launchesByNode' | 'allocations' | 'snapshots' | 'compilerFigures', boolean>;
+  /** The events in the file's order, with -1 for those left out. */
+  eventsInFile(): Int32Array;
+  /** A record's `ts` on the trace's axis. */
+  timeNs(record: TraceRecord): number;
+}
+
+/** Visits every record again, with its event or -1. */
+export async function scanAgain(scanned: Scanned, visit: (record: TraceRecord, event: number) => void): Promise<void> {
+  const events = scanned.eventsInFile();
+  const { recordOffset } = scanned.trace;
+  let next = 0;
+  await scanRecords(scanned.source, QUIET, (record) => {
+    while (next < events.length && events[next] < 0) next++;
+    visit(record, next < events.length && recordOffset[events[next]] === record.offset ? events[next++] : -1);
+  });
+}

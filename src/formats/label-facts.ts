@@ -1,0 +1,38 @@
+import type { LabelFacts } from '../model/trace-details.ts';
+import { isCounted } from '../model/trace.ts';
+import type { TraceEvents } from './devices/node-runs.ts';
+
+/**
+ * Collects the compiler's figures for each label. Instructions of one name in several programs share a label,
+ * so its FLOPs and bytes are the mean over its runs, which keeps their totals true.
+ */
+export class LabelFactsList {
+  private readonly trace: TraceEvents;
+  private readonly facts = new Map<number, LabelFacts>();
+  private readonly runs: Uint32Array;
+
+  constructor(trace: TraceEvents) {
+    this.trace = trace;
+    this.runs = new Uint32Array(trace.labels.count);
+  }
+
+  /** `describe` is called for a label's first run only. */
+  add(event: number, flops: number, bytesAccessed: number, describe: () => LabelFacts): void {
+    if (!isCounted(this.trace.work[event])) return;
+    const label = this.trace.label[event];
+    let known = this.facts.get(label);
+    if (!known) this.facts.set(label, (known = describe()));
+    // The compiler writes a negative figure for one that it does not know.
+    if (flops >= 0) known.flops = (known.flops ?? 0) + flops;
+    if (bytesAccessed >= 0) known.bytesAccessed = (known.bytesAccessed ?? 0) + bytesAccessed;
+    this.runs[label]++;
+  }
+
+  finish(): Map<number, LabelFacts> {
+    for (const [label, known] of this.facts) {
+      if (known.flops) known.flops /= this.runs[label];
+      if (known.bytesAccessed) known.bytesAccessed /= this.runs[label];
+    }
+    return this.facts;
+  }
+}

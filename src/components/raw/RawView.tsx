@@ -1,6 +1,140 @@
-import type { ReactNode } from 'react';
-import { EmptyState } from '../ui/EmptyState.tsx';
+import { Check, ChevronsDownUp, Copy, Crosshair, Download } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { RawDetail } from '../../engine/queries/raw.ts';
+import { InputError } from '../../model/errors.ts';
+import { formatBytes } from '../../model/units.ts';
+import { useCommands } from '../../store/commands.ts';
+import { ask } from '../../store/engine.ts';
+import { useFocus } from '../../store/focus.ts';
+import { attempt } from '../../store/notices.ts';
+import { usePainted, useQuery, useTarget } from '../../store/use-query.ts';
+import { resetRows, useRaw } from '../../store/views/raw.ts';
+import { Button } from '../ui/Button.tsx';
+import { CopyButton, Spinner, ViewFrame } from '../ui/content.tsx';
+import { Checkbox, Segmented, Spacer, Toolbar } from '../ui/controls.tsx';
+import { NodeLink } from '../ui/NodeLink.tsx';
+import { copyText, exportName, saveFile } from '../ui/save.ts';
+import styles from './raw.module.css';
+import { RawTree } from './RawTree.tsx';
+import { useRawSearch } from './use-raw-search.ts';
+
+const FORMATS = [
+  { value: 'text', label: 'Text' },
+  { value: 'json', label: 'JSON' },
+] as const;
+const LARGEST_COPY_BYTES = 32 << 20;
 
 export default function RawView(): ReactNode {
-  return <EmptyState title="Raw">This view is not built yet.</EmptyState>;
+  const { toggled, revealed, current, showDefaults } = useRaw();
+  const rows = useQuery('rawRows', { toggled, revealed, showDefaults }).data;
+  const detail = useQuery('rawDetail', { id: current }).data;
+  const isSearching = useRawSearch();
+  const selectedOp = useFocus((focus) => focus.selection?.node);
+  usePainted(rows !== undefined);
+  useCommands('Raw', [
+    { title: 'Move between fields', keys: ['↑', '↓'] },
+    { title: 'Close or open a field', keys: ['←', '→'] },
+    { title: 'Reset the tree', run: resetRows },
+  ]);
+  return (
+    <ViewFrame>
+      <Toolbar>
+        <Button icon={ChevronsDownUp} title="Close what you opened" onClick={resetRows}>
+          Reset
+        </Button>
+        <Checkbox
+          label="Show defaults"
+          checked={showDefaults}
+          onChange={(checked) => useRaw.setState({ showDefaults: checked })}
+        />
+        {selectedOp && (
+          <Button icon={Crosshair} title={selectedOp} onClick={() => useFocus.setState({ search: selectedOp })}>
+            Find the selected op
+          </Button>
+        )}
+        {isSearching && <output className="muted">Searching…</output>}
+        <Spacer />
+        <Exports isProtobuf={detail?.isProtobuf ?? true} />
+      </Toolbar>
+      {rows ? <RawTree rows={rows} /> : <Spinner label="Listing the fields" />}
+      {detail && <Detail {...detail} />}
+    </ViewFrame>
+  );
+}
+
+/** They take the current row, with all that is inside it. */
+function Exports({ isProtobuf }: { isProtobuf: boolean }): ReactNode {
+  const target = useTarget();
+  const { current: id, format: chosen } = useRaw();
+  const format = isProtobuf ? chosen : 'json';
+  const [isBusy, setBusy] = useState(false);
+  const [copied, setCopied] = useState<string>();
+  const exporting = (failureTitle: string, deliver: (blob: Blob) => unknown) => (): void => {
+    if (isBusy) return;
+    setBusy(true);
+    attempt(failureTitle, () =>
+      ask('rawExport', target, { id, format })
+        .then(deliver)
+        .finally(() => setBusy(false)),
+    );
+  };
+  const copy = exporting('Could not copy', async (blob) => {
+    if (blob.size > LARGEST_COPY_BYTES) {
+      throw new InputError(`It is ${formatBytes(blob.size)} of text. Save it, or pick a smaller part to copy.`);
+    }
+    await copyText(await blob.text());
+    setCopied(id + format);
+  });
+  const save = exporting('Could not save', (blob) =>
+    saveFile(exportName(target.profileId, format === 'json' ? 'raw.json' : 'raw.pbtxt'), blob),
+  );
+  useCommands('Raw export', [
+    { title: 'Copy the current field', keys: ['C'], run: copy },
+    { title: 'Save the current field', run: save },
+  ]);
+  return (
+    <>
+      {isBusy && <output className="muted">Writing…</output>}
+      {isProtobuf && (
+        <Segmented
+          label="Current field as"
+          value={format}
+          options={FORMATS}
+          onChange={(value) => useRaw.setState({ format: value })}
+        />
+      )}
+      <Button icon={copied === id + format ? Check : Copy} onClick={copy} onBlur={() => setCopied(undefined)}>
+        Copy
+      </Button>
+      <Button icon={Download} onClick={save}>
+        Save
+      </Button>
+    </>
+  );
+}
+
+function Detail({ path, type, value, opName }: RawDetail): ReactNode {
+  return (
+    <section className={styles.detail} aria-label="Current field">
+      <header>
+        <code className={styles.path} title={path}>
+          <bdi>{path}</bdi>
+        </code>
+        <span className="muted">{type}</span>
+        <Spacer />
+        {opName && <NodeLink selection={{ node: opName }} label="Select this op" />}
+      </header>
+      <div className={styles.value}>
+        {value === null ? (
+          <span className="muted">Copy and Save take this field with everything inside it.</span>
+        ) : (
+          <>
+            {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a long value scrolls */}
+            <pre tabIndex={0}>{value}</pre>
+            <CopyButton label="Copy the value" text={value} />
+          </>
+        )}
+      </div>
+    </section>
+  );
 }

@@ -35,6 +35,7 @@ export const OPEN_BRACE = 0x7b;
 export const CLOSE_BRACE = 0x7d;
 const SPACE = 0x20;
 const BACKSLASH = 0x5c;
+const IN_WORD = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[\w.+-]/.test(String.fromCharCode(byte))));
 const decoder = new TextDecoder();
 
 export function textOf(bytes: Uint8Array, start: number, end: number): string {
@@ -47,6 +48,12 @@ export function fieldNamed(schema: DescMessage, name: string): DescField | undef
 
 export function skipSpace(bytes: Uint8Array, at: number): number {
   while (bytes[at] <= SPACE) at++;
+  return at;
+}
+
+/** Past a name or a number. */
+export function skipWord(bytes: Uint8Array, at: number): number {
+  while (at < bytes.length && IN_WORD[bytes[at]]) at++;
   return at;
 }
 

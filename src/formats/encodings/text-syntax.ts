@@ -16,6 +16,7 @@ import {
   QUOTE,
   skipSpace,
   skipString,
+  skipWord,
   textOf,
   tooDeep,
   unreadable,
@@ -29,7 +30,6 @@ const MINUS = 0x2d;
 const SEMICOLON = 0x3b;
 const OPEN_ANGLE = 0x3c;
 const CLOSE_ANGLE = 0x3e;
-const IN_WORD = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[\w.+-]/.test(String.fromCharCode(byte))));
 /** C++ `DebugString` opens with this, to keep programs from parsing it. */
 const DEBUG_MARKER = /^goo\.gle\/(debugproto|debugstr|debugonly|nodeserialize)/;
 
@@ -146,11 +146,6 @@ function skipNested(bytes: Uint8Array, at: number): number {
     }
   }
   return Infinity;
-}
-
-function skipWord(bytes: Uint8Array, at: number): number {
-  while (at < bytes.length && IN_WORD[bytes[at]]) at++;
-  return at;
 }
 
 /** Past white space and comments. */

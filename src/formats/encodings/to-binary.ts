@@ -7,6 +7,7 @@ import { RunMetadata_FunctionGraphsSchema } from '../../proto/gen/run_metadata_p
 import { MetaGraphDefSchema } from '../../proto/gen/saved_model_pb.ts';
 import { DeviceStepStatsSchema, StepStatsSchema } from '../../proto/gen/step_stats_pb.ts';
 import { XLineSchema, XPlaneSchema } from '../../proto/gen/xplane_pb.ts';
+import { pauser } from '../pause.ts';
 import type { ReadContext } from '../read-context.ts';
 import { CUT_SHORT } from '../refusals.ts';
 import { concatBytes, payloadHeader } from '../wire/spans.ts';
@@ -38,6 +39,7 @@ export async function convertToBinary<Kind extends Entry>(
   const bytes = await source.read(0, source.size);
   const skipped = new Map<string, number>();
   const skip = ({ name, start }: Entry): void => void skipped.set(name, skipped.get(name) ?? start);
+  const pause = pauser();
   let reportedBytes = 0;
   let cutAt: number | null = null;
 
@@ -55,8 +57,7 @@ export async function convertToBinary<Kind extends Entry>(
       } else if (cut) cutAt = entry.start;
       else pieces.push(toBinary(schema, syntax.decode(bytes, entry, schema, skip)));
       if (entry.end - reportedBytes < PROGRESS_BYTES) continue;
-      // Lets a request to cancel arrive.
-      await new Promise((resolve) => setTimeout(resolve));
+      await pause();
       context.advance(entry.end - reportedBytes);
       reportedBytes = entry.end;
     }

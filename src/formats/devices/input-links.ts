@@ -1,7 +1,7 @@
-import { StringTable } from '../../model/strings.ts';
 import { LinkKind } from '../../model/trace-details.ts';
 import { Work } from '../../model/trace.ts';
 import type { LinkList } from '../trace-records.ts';
+import { Ascii, isDigit } from './ascii.ts';
 import { NodeRuns, type TraceEvents } from './node-runs.ts';
 
 const CARET = 0x5e;
@@ -67,19 +67,24 @@ function runFinder(
 
 /** From an input as a label spells it to the recorded node that made it, or -1. */
 function producerFinder(trace: TraceEvents, runs: NodeRuns): (bytes: Uint8Array, start: number, end: number) => number {
-  const inputs = new StringTable();
-  const nodeOfInput = [-1];
-  return (bytes, start, end) => {
-    const input = inputs.intern(bytes, start, end);
-    if (input < nodeOfInput.length) return nodeOfInput[input];
-    let name = inputs.get(input).replace(/^\^|:\d+$/g, '');
-    let node = trace.strings.find(name);
+  const { strings } = trace;
+  const senders = new Map<number, number>();
+  const senderOf = (received: number): number => {
+    let name = strings.get(received);
+    let node = -1;
     // A tensor that crosses both a task and a device has a suffix for each.
     for (let hops = 0; hops < 3 && runs.count(node) === 0 && RECV_SUFFIX.test(name); hops++) {
       name = name.replace(RECV_SUFFIX, '');
-      node = trace.strings.find(name);
+      node = strings.find(name);
     }
-    nodeOfInput.push(node);
+    senders.set(received, node);
     return node;
+  };
+  return (bytes, start, end) => {
+    let port = end;
+    while (port > start && isDigit(bytes[port - 1])) port--;
+    const nameEnd = port > start && bytes[port - 1] === Ascii.Colon ? port - 1 : end;
+    const node = strings.intern(bytes, bytes[start] === CARET ? start + 1 : start, nameEnd);
+    return runs.count(node) > 0 ? node : (senders.get(node) ?? senderOf(node));
   };
 }

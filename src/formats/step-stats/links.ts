@@ -16,6 +16,7 @@ export async function readLinks(trace: TraceEvents, pass: RecordPass): Promise<E
     head.read(cursor, recordEnd);
     forEachInput(cursor.bytes, head, (start, end) => link(event, cursor.bytes, start, end));
   });
+  trace.strings.releaseInput();
   addLaunchLinks(trace, links);
   return links.finish();
 }

@@ -1,3 +1,5 @@
+import { LabelTable } from '../../model/label-table.ts';
+import { StringTable } from '../../model/strings.ts';
 import { annotationLabel, plainLabel, type LabelTables } from '../devices/annotation.ts';
 import { Ascii, findByte, findText, isDigit, startsWith, wordEnd } from '../devices/ascii.ts';
 import { isCopyName } from '../devices/copies.ts';
@@ -24,13 +26,25 @@ function isAssignment(bytes: Uint8Array, at: number, end: number): boolean {
   return at + 3 < end && bytes[at + 1] === Ascii.Equals && bytes[at] === Ascii.Space && bytes[at + 2] === Ascii.Space;
 }
 
-/** What ran, from a record's name and timeline label. */
-export function recordLabel(tables: LabelTables, bytes: Uint8Array, head: RecordHead): number {
-  const opStart = opStartOf(bytes, head);
-  if (opStart < 0) return tracerLabel(tables, bytes, head);
-  const node = tables.strings.intern(bytes, head.nameStart, head.nameEnd);
-  const op = tables.strings.intern(bytes, opStart, findByte(bytes, opStart, head.labelEnd, Ascii.Open));
-  return tables.labels.ofOp(node, op, node);
+/** Says what ran, from a record's name and timeline label. */
+export function recordLabeller(tables: LabelTables): (bytes: Uint8Array, head: RecordHead) => number {
+  const { strings, labels } = tables;
+  // A kernel's label is long and recurs, so each distinct pair of name and label is taken apart once.
+  const texts = new StringTable();
+  const pairs = new LabelTable();
+  const labelOfPair: number[] = [];
+
+  return (bytes, head) => {
+    const opStart = opStartOf(bytes, head);
+    if (opStart < 0) {
+      const name = texts.intern(bytes, head.nameStart, head.nameEnd);
+      const pair = pairs.ofOp(name, texts.intern(bytes, head.labelStart, head.labelEnd), 0);
+      return (labelOfPair[pair] ??= tracerLabel(tables, bytes, head));
+    }
+    const node = strings.intern(bytes, head.nameStart, head.nameEnd);
+    const op = strings.intern(bytes, opStart, findByte(bytes, opStart, head.labelEnd, Ascii.Open));
+    return labels.ofOp(node, op, node);
+  };
 }
 
 /** For a kernel, a copy, an RPC, a host event or a simulated op. Each TensorFlow version spells these differently. */

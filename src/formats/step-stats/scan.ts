@@ -8,7 +8,7 @@ import { tagOf, WireType, type Cursor } from '../wire/cursor.ts';
 import { scanFields } from '../wire/fields.ts';
 import { readAhead } from '../wire/read-ahead.ts';
 import { NODE_STATS } from './entries.ts';
-import { recordLabel } from './record-label.ts';
+import { recordLabeller } from './record-label.ts';
 import { RecordHead } from './record.ts';
 
 const DEVICE = tagOf(1, WireType.Bytes);
@@ -38,6 +38,7 @@ export async function scanEntries(
   const builder = new TraceBuilder(entries.reduce((sum, { start, end }) => sum + end - start, 0) / BYTES_PER_RECORD);
   const buffered = readAhead(source);
   const head = new RecordHead(originMicros);
+  const labelOf = recordLabeller(builder);
   const sources: LaneSource[] = [];
   let cut = false;
   let deviceName = '';
@@ -46,7 +47,7 @@ export async function scanEntries(
   const visit = (cursor: Cursor, tag: number, end: number, fieldOffset: number): void => {
     if (tag === NODE_STATS) {
       head.read(cursor, end);
-      const label = recordLabel(builder, cursor.bytes, head);
+      const label = labelOf(cursor.bytes, head);
       // The device's name can come last, so the lane holds the thread id until the entry ends.
       builder.push(head.threadId, head.startNs, head.durationNs, label, Work.Cpu, fieldOffset);
     } else if (tag === DEVICE) deviceName = decoder.decode(cursor.bytes.subarray(cursor.pos, end));

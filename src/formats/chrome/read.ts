@@ -2,7 +2,7 @@ import { lazy } from '../../model/memo.ts';
 import type { ByteSource } from '../../model/source.ts';
 import type { Trace } from '../../model/trace.ts';
 import { plural } from '../../model/units.ts';
-import { stepsOf } from '../xspace/steps.ts';
+import { stepsOf } from '../devices/steps.ts';
 import { QUIET, type ReadContext } from '../read-context.ts';
 import { eventsInPushOrder, LinkList } from '../trace-records.ts';
 import { Collector } from './collector.ts';

@@ -10,7 +10,7 @@ export interface StepMark extends TraceStep {
  * Joins the marks of each step. The host's numbers are the user's own, so where there are any, a device's marks
  * only lengthen those steps. A number that comes round again, as in a second epoch, makes a new step.
  */
-export function mergeSteps(marks: StepMark[]): TraceStep[] {
+function mergeSteps(marks: StepMark[]): TraceStep[] {
   const hasHostMarks = marks.some(({ device }) => device < 0);
   const steps: TraceStep[] = [];
   const latest = new Map<string, { step: TraceStep; devices: Set<number>; repeat: number }>();
@@ -29,4 +29,10 @@ export function mergeSteps(marks: StepMark[]): TraceStep[] {
     }
   }
   return steps;
+}
+
+/** Steps on the finished trace's axis, leaving out marks whose times were found corrupt. */
+export function stepsOf(marks: StepMark[], shiftNs: number, spanNs: number): TraceStep[] {
+  const shifted = marks.map((mark) => ({ ...mark, startNs: mark.startNs - shiftNs, endNs: mark.endNs - shiftNs }));
+  return mergeSteps(shifted.filter(({ startNs, endNs }) => startNs >= 0 && endNs > startNs && endNs <= spanNs));
 }

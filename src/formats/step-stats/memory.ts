@@ -5,8 +5,9 @@ import { parseDeviceName } from '../devices/device-name.ts';
 import { eventDevices, type TraceEvents } from '../devices/node-runs.ts';
 import { AllocatorLogs, OutputList, type OutputRow } from '../memory-records.ts';
 import { tagOf, WireType, type Cursor } from '../wire/cursor.ts';
+import { internField } from '../wire/intern-field.ts';
 import type { RecordPass } from './entries.ts';
-import { internPayload, OutputReader } from './output.ts';
+import { OutputReader } from './output.ts';
 import { RecordTag } from './record.ts';
 
 const { Varint, Bytes } = WireType;
@@ -105,7 +106,7 @@ class MemoryReader {
     let length = 0;
     while (cursor.pos < end) {
       const tag = cursor.uint();
-      if (tag === ALLOCATOR_NAME) name = internPayload(this.trace.strings, cursor, end);
+      if (tag === ALLOCATOR_NAME) name = internField(cursor, end, this.trace.strings);
       else if (tag === PEAK_BYTES) peakBytes = cursor.int64();
       else if (tag === BYTES_IN_USE) bytesInUse = cursor.int64();
       else if (tag === ALLOCATION_RECORD) {

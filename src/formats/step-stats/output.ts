@@ -1,6 +1,7 @@
 import { StringTable, type StringId } from '../../model/strings.ts';
 import { dtypeName, formatDims } from '../../model/tensors.ts';
 import { tagOf, WireType, type Cursor } from '../wire/cursor.ts';
+import { internField } from '../wire/intern-field.ts';
 
 const { Varint, Bytes } = WireType;
 const SLOT = tagOf(1, Varint);
@@ -73,7 +74,7 @@ export class OutputReader {
       if (tag === REQUESTED_BYTES) this.requestedBytes = cursor.int64();
       else if (tag === ALLOCATED_BYTES) this.allocatedBytes = cursor.int64();
       else if (tag === POINTER) this.address = cursor.uint();
-      else if (tag === ALLOCATOR_NAME) this.allocatorName = internPayload(this.strings, cursor, end);
+      else if (tag === ALLOCATOR_NAME) this.allocatorName = internField(cursor, end, this.strings);
       else cursor.skip(tag, end);
     }
   }
@@ -108,12 +109,4 @@ function readDim(cursor: Cursor, end: number): number {
     else cursor.skip(tag, end);
   }
   return size;
-}
-
-/** Interns the string field whose tag was just read, and steps over it. */
-export function internPayload(strings: StringTable, cursor: Cursor, limit: number): StringId {
-  const end = cursor.payloadEnd(limit);
-  const id = strings.intern(cursor.bytes, cursor.pos, end);
-  cursor.pos = end;
-  return id;
 }

@@ -4,6 +4,7 @@ import { StringTable } from '../../model/strings.ts';
 import { TraceBuilder } from '../../model/trace-builder.ts';
 import type { Trace } from '../../model/trace.ts';
 import { plural } from '../../model/units.ts';
+import { stepsOf } from '../devices/steps.ts';
 import type { ReadContext } from '../read-context.ts';
 import { eventsInPushOrder } from '../trace-records.ts';
 import { tagOf, WireType } from '../wire/cursor.ts';
@@ -20,7 +21,7 @@ import { placeLines } from './place-lines.ts';
 import { planeSites } from './plane-devices.ts';
 import { readPlane, type Plane } from './plane.ts';
 import { scanLines, type PlaneScan } from './scan.ts';
-import { stepMarks, stepsOf } from './steps.ts';
+import { stepMarks } from './steps.ts';
 
 const PLANES = tagOf(1, WireType.Bytes);
 const ERRORS = tagOf(2, WireType.Bytes);

@@ -1,6 +1,5 @@
 import type { TraceBuilder } from '../../model/trace-builder.ts';
-import type { TraceStep } from '../../model/trace.ts';
-import { mergeSteps, type StepMark } from '../devices/steps.ts';
+import type { StepMark } from '../devices/steps.ts';
 import type { PlacedLine } from './place-lines.ts';
 
 /** The events that mark steps. Call it before the builder finishes, while they are still in push order. */
@@ -23,10 +22,4 @@ export function stepMarks(builder: TraceBuilder, lines: PlacedLine[]): StepMark[
     }
   }
   return marks;
-}
-
-/** Steps on the finished trace's axis, leaving out marks whose times were found corrupt. */
-export function stepsOf(marks: StepMark[], shiftNs: number, spanNs: number): TraceStep[] {
-  const shifted = marks.map((mark) => ({ ...mark, startNs: mark.startNs - shiftNs, endNs: mark.endNs - shiftNs }));
-  return mergeSteps(shifted.filter(({ startNs, endNs }) => startNs >= 0 && endNs > startNs && endNs <= spanNs));
 }

@@ -20,10 +20,12 @@ export interface AllocatorMemory {
   source: MemorySource;
   /** Estimated unless the source is exact, and then they need not add up to the curve. */
   buffers: Buffers;
-  /** Held throughout, by allocations that the trace does not show. Inferred from the allocator's readings. */
+  /** Held throughout, by allocations that the trace does not show. A lower bound, from the allocator's readings. */
   baseBytes: number;
   /** All that is held, `baseBytes` included. */
   curve: Curve;
+  /** The allocator's own readings, where they are not the curve already. */
+  readings: Curve | null;
   limitBytes: number | null;
 }
 
@@ -48,10 +50,17 @@ export interface MemoryLevel {
 /** Frees can be filed after the last event has ended, and a microsecond's rounding can precede the first. */
 const WHOLE_TRACE: TimeRange = { startNs: -Number.MAX_VALUE, endNs: Number.MAX_VALUE };
 
-/** Readings and records are taken at slightly different moments, so the median of their differences is used. */
-function inferBaseBytes(traced: Curve, readings: Curve): number {
-  const differences = readings.bytes.map((bytes, reading) => bytes - levelAt(traced, readings.timeNs[reading]));
-  return Math.max(0, differences.sort()[differences.length >> 1] ?? 0);
+/**
+ * The least by which a reading exceeds the records. Anything more may come and go unrecorded, as received tensors
+ * do, and adding it to the peak could claim more than the device holds.
+ */
+function inferBaseBytes(traced: Curve, { timeNs, bytes }: Curve): number {
+  let leastBytes = bytes.length > 0 ? Infinity : 0;
+  for (let reading = 0; reading < bytes.length; reading++) {
+    if (timeNs[reading + 1] === timeNs[reading]) continue;
+    leastBytes = Math.min(leastBytes, bytes[reading] - levelAt(traced, timeNs[reading]));
+  }
+  return Math.max(0, leastBytes);
 }
 
 async function describeAllocator(
@@ -83,9 +92,14 @@ export const traceMemory = memoize(async (trace: Trace): Promise<TraceMemory> =>
   for (const [index, records] of recorded.entries()) {
     const described = await describeAllocator(trace, records, outputs, groupItems(outputsByAllocator, index));
     const key = allocatorKeys[index];
+    const readings =
+      described.source === 'exact' && records.inUse.bytes.length > 0 ? curveOfReadings(records.inUse) : null;
     const peakBytes = highestPoint(described.curve, WHOLE_TRACE).bytes;
     if (peakBytes > 0)
-      found.push({ allocator: { key, index, limitBytes: records.limitBytes ?? null, ...described }, peakBytes });
+      found.push({
+        allocator: { key, index, readings, limitBytes: records.limitBytes ?? null, ...described },
+        peakBytes,
+      });
   }
   return {
     allocators: found.sort((a, b) => b.peakBytes - a.peakBytes).map(({ allocator }) => allocator),
@@ -119,4 +133,10 @@ export function memoryPeak(allocator: AllocatorMemory, window: TimeRange | null)
   const { curve } = allocator;
   const range = window ?? { startNs: Math.min(0, curve.timeNs[1] ?? 0), endNs: WHOLE_TRACE.endNs };
   return memoryAt(allocator, window, highestPoint(curve, range).timeNs);
+}
+
+/** The allocator's highest reading, where it is above the peak: then some allocations were not recorded. */
+export function readingAbovePeakBytes(allocator: AllocatorMemory, window: TimeRange | null): number | null {
+  const bytes = allocator.readings ? highestPoint(allocator.readings, window ?? WHOLE_TRACE).bytes : 0;
+  return bytes > memoryPeak(allocator, window).totalBytes ? bytes : null;
 }

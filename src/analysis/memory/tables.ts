@@ -10,10 +10,10 @@ import type { AllocatorMemory, TraceMemory } from './allocators.ts';
 import { producerOf } from './live.ts';
 
 /**
- * `new`: it has a buffer of its own. `shared`: it reuses another tensor's. `earlier`: the allocator's records are
- * complete and none is for it, so it was there before: a variable, a constant or a feed.
+ * `new`: it has a buffer of its own. `shared`: it reuses another tensor's. `untraced`: the allocator's records are
+ * known and none is for it, so no traced op allocated it: a variable, a constant, a feed or a received tensor.
  */
-export type Storage = 'new' | 'shared' | 'earlier' | 'unknown';
+export type Storage = 'new' | 'shared' | 'untraced' | 'unknown';
 
 interface TensorFacts {
   /** `node:slot`; the node alone for a buffer that is no output. */
@@ -127,7 +127,7 @@ export function tensorTable(
     const output = rows[row];
     if (ownerOf(output) >= 0) return ownerOf(output) === output ? 'new' : 'shared';
     return outputs.address[output] !== 0 && allocatorAt.get(outputs.allocator[output])?.source === 'exact'
-      ? 'earlier'
+      ? 'untraced'
       : 'unknown';
   };
   const columns = {

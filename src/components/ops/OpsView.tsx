@@ -1,6 +1,187 @@
-import type { ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
+import type { OpsOutline } from '../../engine/queries/ops.ts';
+import { GROUPINGS, type GroupBy } from '../../model/table-keys.ts';
+import { ask } from '../../store/engine.ts';
+import { select, useFocus } from '../../store/focus.ts';
+import { attempt } from '../../store/notices.ts';
+import { useSearchCursor } from '../../store/search-cursor.ts';
+import { isPainted, useSession } from '../../store/session.ts';
+import { usePainted, useQuery, useTarget } from '../../store/use-query.ts';
+import { useOpsView } from '../../store/views/ops.ts';
+import { Spinner, ViewFrame } from '../ui/content.tsx';
+import { Checkbox, Segmented, Select, Spacer, Toolbar } from '../ui/controls.tsx';
+import { DataTable, FIRST_PAGE } from '../ui/DataTable.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
+import { Legend, LegendBar } from '../ui/Legend.tsx';
+import { Split } from '../ui/Split.tsx';
+import { useTheme } from '../ui/use-theme.ts';
+import { GROUP_TITLES, opsColumns } from './columns.tsx';
+import styles from './ops.module.css';
+import { chartLegend, OpsCharts } from './OpsCharts.tsx';
+import { OpsFigures, opsFigures } from './OpsFigures.tsx';
+import { formatRange, RangeChip } from './RangeChip.tsx';
+import { RunsPanel } from './RunsPanel.tsx';
+import { PICTURED_ROWS, picturedColumns, TableExport, type TablePicture } from './TableExport.tsx';
 
 export default function OpsView(): ReactNode {
-  return <EmptyState title="Ops">This view is not built yet.</EmptyState>;
+  const outline = useQuery('opsOutline', null).data;
+  if (outline === undefined) return <Spinner />;
+  if (outline) return <Ops outline={outline} />;
+  return (
+    <EmptyState title="No timings in this file" capture={['profiler', 'runMetadata', 'jax', 'pytorch']}>
+      The Ops view totals the time of each op, and needs a trace. Record one like this:
+    </EmptyState>
+  );
+}
+
+function Ops({ outline }: { outline: OpsOutline }): ReactNode {
+  const target = useTarget();
+  const theme = useTheme();
+  const frame = useRef<HTMLDivElement>(null);
+  const state = useOpsView();
+  const search = useFocus((focus) => focus.search);
+  const range = useFocus((focus) => focus.range);
+  const selection = useFocus((focus) => focus.selection);
+  const [page, setPage] = useState(FIRST_PAGE);
+
+  // The state can come from a link or another step, which this trace may not fit.
+  const groupBy = state.groupBy === 'kernel' && !outline.hasDeviceWork ? 'op' : state.groupBy;
+  const device = outline.devices.includes(state.device) ? state.device : '';
+  const filter = { search, range, device, scope: state.scope, opsOnly: outline.hasRuntimeCalls && !state.runtimeCalls };
+  const detailed = useQuery('opsDetailsRead', useSession(isPainted) ? null : undefined).data === true;
+  const query = { ...filter, groupBy, detailed, sort: state.sort };
+  const table = useQuery('opsPage', { ...query, page }).data;
+  const picked = useQuery('opsPickedRow', selection ? { ...query, selection } : undefined).data;
+  const hasCosts = table?.keys.includes('flopsPerSecond') === true;
+  const roofline = useQuery('opsRoofline', hasCosts && state.chart === 'roofline' ? query : undefined).data ?? null;
+  usePainted(table !== undefined);
+
+  const pick = (name: string | undefined): void =>
+    attempt('Could not select it', async () =>
+      select(await ask('opsSelectionAt', target, { ...query, name: name ?? '' })),
+    );
+  const stepThrough = (direction: 1 | -1): void =>
+    attempt('Could not select it', async () => {
+      if (!table?.rowCount) return;
+      const offset = ((picked?.index ?? Math.min(-direction, 0)) + direction + table.rowCount) % table.rowCount;
+      pick((await ask('opsPage', target, { ...query, page: { offset, limit: 1 } })).rows[0].name);
+    });
+  useSearchCursor({
+    count: search.trim() && table ? table.rowCount : null,
+    position: picked?.index ?? null,
+    step: stepThrough,
+  });
+  if (!table) return <Spinner />;
+
+  const legend = chartLegend(roofline, theme);
+  const picture = async (): Promise<TablePicture> => {
+    const top = await ask('opsPage', target, { ...query, detailed: true, page: PICTURED_ROWS });
+    const limits = [range && formatRange(range), device, state.scope, search && `matching “${search}”`];
+    const caption = [...opsFigures(top).map(({ label, value }) => `${label}: ${value}`), ...limits]
+      .filter(Boolean)
+      .join('  ·  ');
+    return {
+      caption,
+      legend,
+      rowCount: top.rowCount,
+      columns: picturedColumns(opsColumns(top.keys, groupBy, theme), top.rows),
+    };
+  };
+
+  return (
+    <ViewFrame>
+      <Toolbar>
+        <OpsControls outline={outline} groupBy={groupBy} device={device} />
+        <RangeChip />
+        <Spacer />
+        <TableExport view="Ops" frame={frame} csv={() => ask('opsCsv', target, query)} picture={picture} />
+      </Toolbar>
+      <OpsFigures page={table} caveats={outline.caveats} />
+      <Split
+        direction="vertical"
+        secondSize="224px"
+        first={
+          <DataTable
+            label="Ops"
+            columns={opsColumns(table.keys, table.groupBy, theme)}
+            rows={table.rows}
+            rowCount={table.rowCount}
+            rowOffset={table.rowOffset}
+            onPage={setPage}
+            sort={table.keys.includes(state.sort.key) ? state.sort : useOpsView.getInitialState().sort}
+            onSort={(sort) => useOpsView.setState({ sort })}
+            isSelected={(row) => row.name === picked?.row.name}
+            onPick={(row) => pick(row.name)}
+            revealIndex={picked?.index}
+            emptyText="Nothing that ran matches the search, range, scope and device."
+          />
+        }
+        second={
+          <div ref={frame} className={styles.charts}>
+            <OpsCharts
+              filter={filter}
+              hasCosts={hasCosts}
+              roofline={roofline}
+              pickedName={picked?.row.name}
+              onPick={pick}
+            />
+            <RunsPanel picked={picked} groupBy={groupBy} />
+          </div>
+        }
+      />
+      <LegendBar>
+        <Legend items={legend} />
+        {roofline
+          ? "A dot's area is its time."
+          : 'Gradients are filed under the scope that they differentiate. Paler bars are nodes.'}
+      </LegendBar>
+    </ViewFrame>
+  );
+}
+
+function OpsControls({
+  outline,
+  groupBy,
+  device,
+}: {
+  outline: OpsOutline;
+  groupBy: GroupBy;
+  device: string;
+}): ReactNode {
+  const runtimeCalls = useOpsView((state) => state.runtimeCalls);
+  const groupings = GROUPINGS.map((value) => ({
+    value,
+    label: GROUP_TITLES[value],
+    disabled: value === 'kernel' && !outline.hasDeviceWork,
+  }));
+  const devices = [
+    { value: '', label: 'All devices' },
+    ...outline.devices.map((title) => ({ value: title, label: title })),
+  ];
+  return (
+    <>
+      <Segmented
+        label="Group by"
+        value={groupBy}
+        options={groupings}
+        onChange={(next) => useOpsView.setState({ groupBy: next })}
+      />
+      {outline.devices.length > 1 && (
+        <Select
+          label="Device"
+          hideLabel
+          value={device}
+          options={devices}
+          onChange={(next) => useOpsView.setState({ device: next })}
+        />
+      )}
+      {outline.hasRuntimeCalls && (
+        <Checkbox
+          label="Include runtime calls"
+          checked={runtimeCalls}
+          onChange={(next) => useOpsView.setState({ runtimeCalls: next })}
+        />
+      )}
+    </>
+  );
 }

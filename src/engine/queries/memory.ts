@@ -2,6 +2,7 @@ import { selectionOfEvent } from '../../analysis/locate.ts';
 import {
   earlierCurve,
   memoryPeak,
+  readingAbovePeakBytes,
   traceMemory,
   type AllocatorMemory,
   type MemoryLevel,
@@ -35,6 +36,7 @@ export interface AllocatorInfo {
   key: string;
   source: MemorySource;
   peak: MemoryLevel;
+  readingAbovePeakBytes: number | null;
   limitBytes: number | null;
   /** Index into the trace's devices: where its buffers are allocated from. -1 when the file does not say. */
   device: number;
@@ -45,7 +47,16 @@ export interface MemoryOutline {
   allocators: AllocatorInfo[];
   /** The step, or else the whole trace. */
   step: TimeRange;
+  spanNs: number;
   tensorCount: number;
+}
+
+export interface MemoryCurves {
+  total: CounterBuckets;
+  /** The part of the total that was there before the step. */
+  earlier: CounterBuckets;
+  /** Given where they rise above the total. */
+  readings: CounterBuckets | null;
 }
 
 export interface LiveQuery {
@@ -122,9 +133,21 @@ async function memoryOutline({ trace, window }: Run): Promise<MemoryOutline | nu
     const event = allocator.buffers.event.find((candidate) => candidate >= 0);
     const { key, source, limitBytes } = allocator;
     const device = event === undefined ? -1 : trace.lanes[laneOf(trace, event)].device;
-    return { key, source, limitBytes, device, peak: memoryPeak(allocator, window) };
+    return {
+      key,
+      source,
+      limitBytes,
+      device,
+      peak: memoryPeak(allocator, window),
+      readingAbovePeakBytes: readingAbovePeakBytes(allocator, window),
+    };
   };
-  return { allocators: allocators.map(describe), step: rangeOf(trace, window), tensorCount: outputs.count };
+  return {
+    allocators: allocators.map(describe),
+    step: rangeOf(trace, window),
+    spanNs: trace.spanNs,
+    tensorCount: outputs.count,
+  };
 }
 
 /** A curve begins at -Infinity, which no axis can draw; here it begins with the range. */
@@ -135,15 +158,16 @@ function curveBuckets(curve: Curve, range: BucketedRange): CounterBuckets {
   return counterBuckets({ timeNs, value: curve.bytes.subarray(first) }, range);
 }
 
-/** An allocator's curve at pixel resolution, with the part of it that was there before the step. */
-async function memoryCurve(
-  run: Run,
-  params: { allocator: string; range: BucketedRange },
-): Promise<{ total: CounterBuckets; earlier: CounterBuckets }> {
+/** An allocator's curves at pixel resolution. */
+async function memoryCurve(run: Run, params: { allocator: string; range: BucketedRange }): Promise<MemoryCurves> {
   const allocator = await allocatorOf(run, params.allocator);
   return {
     total: curveBuckets(allocator.curve, params.range),
     earlier: curveBuckets(earlierCurve(allocator, run.window), params.range),
+    readings:
+      allocator.readings && readingAbovePeakBytes(allocator, run.window)
+        ? curveBuckets(allocator.readings, params.range)
+        : null,
   };
 }
 
@@ -177,7 +201,7 @@ async function memoryIcicle(run: Run, query: LiveQuery): Promise<IcicleCell[]> {
 }
 
 const tensorSums = memoize(({ rowCount, columns }: MemoryTable<TensorRow>) => {
-  const sums = { bytesBy: { new: 0, shared: 0, earlier: 0, unknown: 0 }, paddingBytes: 0 };
+  const sums = { bytesBy: { new: 0, shared: 0, untraced: 0, unknown: 0 }, paddingBytes: 0 };
   for (let row = 0; row < rowCount; row++) {
     const storage = columns.storage(row);
     sums.bytesBy[storage] += columns.bytes(row);

@@ -1,0 +1,65 @@
+import type { ReactNode } from 'react';
+import type { PickedRow } from '../../engine/queries/ops.ts';
+import type { GroupBy } from '../../model/table-keys.ts';
+import { formatDuration } from '../../model/units.ts';
+import { select, useFocus } from '../../store/focus.ts';
+import { showView } from '../../store/navigation.ts';
+import { useOpsView } from '../../store/views/ops.ts';
+import { Button } from '../ui/Button.tsx';
+import { PathText } from '../ui/content.tsx';
+import { Facts } from '../ui/Facts.tsx';
+import { Histogram } from '../ui/Histogram.tsx';
+import { formatFigure } from './columns.tsx';
+import styles from './ops.module.css';
+
+function listNodes(op: string): void {
+  useFocus.setState({ search: `/^${op.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')}$/` });
+  useOpsView.setState({ groupBy: 'node' });
+}
+
+/** How the time of the picked row is spread over its runs. */
+export function RunsPanel({ picked, groupBy }: { picked: PickedRow | null | undefined; groupBy: GroupBy }): ReactNode {
+  if (!picked) {
+    return (
+      <section className={styles.runs} aria-label="Runs">
+        <h3>Runs</h3>
+        <p className="muted">Pick a row to see how its time is spread over its runs.</p>
+      </section>
+    );
+  }
+  const { row, bins, longest } = picked;
+  const name = row.name ?? '';
+  const showLongest = (): void => {
+    select(longest);
+    showView('timeline');
+  };
+  return (
+    <section className={styles.runs} aria-label="Runs">
+      <h3>
+        <PathText>{name}</PathText>
+      </h3>
+      {row.count === 1 ? (
+        <p>One run, of {formatFigure('totalNs', row)}.</p>
+      ) : (
+        <Histogram bins={bins} noun="run" format={formatDuration} />
+      )}
+      <Facts
+        facts={[
+          row.count !== 1 && { label: 'Median', value: formatFigure('medianNs', row) },
+          row.count !== 1 && { label: '95th percentile', value: formatFigure('p95Ns', row) },
+          !!row.sourceLine && { label: 'Source', value: <PathText>{row.sourceLine}</PathText> },
+        ]}
+      />
+      <div className={styles.links}>
+        <Button variant="link" onClick={showLongest}>
+          {row.count === 1 ? 'Show in the timeline' : 'Show the longest run'}
+        </Button>
+        {groupBy === 'op' && (
+          <Button variant="link" onClick={() => listNodes(name)}>
+            List its nodes
+          </Button>
+        )}
+      </div>
+    </section>
+  );
+}

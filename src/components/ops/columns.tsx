@@ -1,0 +1,169 @@
+import type { ReactNode } from 'react';
+import type { OpsRow } from '../../analysis/ops-table.ts';
+import type { GroupBy, OpsKey } from '../../model/table-keys.ts';
+import { formatBytes, formatCount, formatDuration, formatPercent, formatSi } from '../../model/units.ts';
+import { opColour } from '../../render/colours.ts';
+import type { Theme } from '../../render/theme.ts';
+import { Meter, PathText, Swatch } from '../ui/content.tsx';
+import styles from './ops.module.css';
+import { textColumn, type TextColumn } from './TableExport.tsx';
+
+export const GROUP_TITLES: Record<GroupBy, string> = {
+  op: 'Op type',
+  node: 'Node',
+  kernel: 'Kernel',
+  scope: 'Scope',
+  device: 'Device',
+};
+
+type FigureKey = Exclude<OpsKey, 'name' | 'op' | 'sourceLine'>;
+type Figure = [title: string, widthCssPx: number, format: (value: number) => string, definition: string];
+
+/** A column of a kind of time that most rows lack reads best with those rows blank. */
+const unlessZero = (format: (value: number) => string) => (value: number) => (value === 0 ? '–' : format(value));
+const someTime = unlessZero(formatDuration);
+
+const FIGURES: Record<FigureKey, Figure> = {
+  count: [
+    'Count',
+    68,
+    formatCount,
+    'How many times it ran. A run that launches several kernels counts once, except when grouped by kernel.',
+  ],
+  totalNs: [
+    'Total',
+    76,
+    formatDuration,
+    'Summed over its runs: device time (kernels and copies) where it has any, else host time. Runs overlap, so this is not elapsed time.',
+  ],
+  selfNs: ['Self', 76, formatDuration, 'The total, without the time of events nested in it.'],
+  share: [
+    'Share',
+    104,
+    formatPercent,
+    'Its self time, as a share of the self time of all rows, including those that the search or scope hides.',
+  ],
+  meanNs: ['Mean', 76, formatDuration, 'The total, divided by the count.'],
+  medianNs: ['Median', 80, formatDuration, 'Half of its runs took no longer than this.'],
+  p95Ns: ['95th', 76, formatDuration, 'The 95th percentile: 95% of its runs took no longer than this.'],
+  longestNs: ['Longest', 84, formatDuration, 'Its longest run.'],
+  hostNs: ['Host', 76, someTime, 'Self time on the host: computing, or launching device work.'],
+  kernelNs: ['Kernels', 80, someTime, 'Time of its kernels on a GPU or TPU.'],
+  copyNs: ['Copies', 78, someTime, 'Time of its copies and network transfers.'],
+  outputBytes: [
+    'Output',
+    82,
+    unlessZero(formatBytes),
+    'The sizes of its output tensors, summed over its runs. A shared buffer counts each time, so this is not memory held: see the Memory view.',
+  ],
+  flopsPerSecond: [
+    'FLOP/s',
+    108,
+    unlessZero((rate) => formatSi(rate, 'FLOP/s')),
+    "The compiler's count of floating-point operations, divided by the measured time.",
+  ],
+  flopsOfPeak: ['Of peak', 82, unlessZero(formatPercent), "FLOP/s, as a share of the device's peak."],
+  bytesPerSecond: [
+    'Bytes/s',
+    90,
+    unlessZero((rate) => formatSi(rate, 'B/s')),
+    "The compiler's count of bytes accessed, divided by the measured time. The start of an asynchronous copy is credited with the whole copy.",
+  ],
+  bytesOfPeak: [
+    'Of peak',
+    82,
+    unlessZero(formatPercent),
+    "Bytes/s, as a share of the device's peak memory bandwidth. On-chip memory and asynchronous copies can exceed it.",
+  ],
+};
+
+/** Where the time went comes before how it is spread over runs. */
+const ORDER: OpsKey[] = [
+  'name',
+  'op',
+  'count',
+  'totalNs',
+  'selfNs',
+  'share',
+  'hostNs',
+  'kernelNs',
+  'copyNs',
+  'flopsPerSecond',
+  'flopsOfPeak',
+  'bytesPerSecond',
+  'bytesOfPeak',
+  'meanNs',
+  'medianNs',
+  'p95Ns',
+  'longestNs',
+  'outputBytes',
+  'sourceLine',
+];
+
+export function formatFigure(key: FigureKey, row: OpsRow): string {
+  return FIGURES[key][2](row[key] ?? NaN);
+}
+
+export function OpType({ op, theme }: { op: string; theme: Theme }): ReactNode {
+  return (
+    op !== '' && (
+      <>
+        <Swatch colour={opColour(op, theme)} />
+        <span className={styles.clipped} title={op}>
+          {op}
+        </span>
+      </>
+    )
+  );
+}
+
+function column(key: OpsKey, groupBy: GroupBy, theme: Theme): TextColumn<OpsRow, OpsKey> {
+  if (key === 'name') {
+    const cell = ({ name = '' }: OpsRow): ReactNode => {
+      if (groupBy === 'op') return <OpType op={name} theme={theme} />;
+      return groupBy === 'kernel' ? name : <PathText>{name}</PathText>;
+    };
+    return { key, title: GROUP_TITLES[groupBy], minWidthCssPx: 220, text: (row) => row.name ?? '', cell };
+  }
+  if (key === 'op') {
+    return {
+      key,
+      title: 'Op type',
+      widthCssPx: 170,
+      text: (row) => row.op ?? '',
+      cell: (row) => <OpType op={row.op ?? ''} theme={theme} />,
+    };
+  }
+  if (key === 'sourceLine') {
+    const definition = 'The line of your program that made it, where all of the row comes from one line.';
+    return {
+      key,
+      title: 'Source',
+      definition,
+      widthCssPx: 240,
+      text: (row) => row.sourceLine ?? '',
+      cell: (row) => <PathText>{row.sourceLine ?? ''}</PathText>,
+    };
+  }
+  const [title, widthCssPx, , definition] = FIGURES[key];
+  const figure = textColumn({
+    key,
+    title,
+    widthCssPx,
+    definition,
+    numeric: true,
+    text: (row: OpsRow) => formatFigure(key, row),
+  });
+  if (key !== 'share') return figure;
+  const cell = (row: OpsRow): ReactNode => (
+    <span className={styles.share}>
+      <Meter fraction={row.share || 0} />
+      {figure.text(row)}
+    </span>
+  );
+  return { ...figure, cell };
+}
+
+export function opsColumns(keys: OpsKey[], groupBy: GroupBy, theme: Theme): TextColumn<OpsRow, OpsKey>[] {
+  return ORDER.filter((key) => keys.includes(key)).map((key) => column(key, groupBy, theme));
+}

@@ -1,0 +1,176 @@
+import { greatest, max, sum } from 'd3-array';
+import { InputError } from '../../model/errors.ts';
+import { AutotuneAlgorithm, type ModelProto, type NodeClass } from '../../proto/gen/model_pb.ts';
+import { binValues, type Bins } from '../bins.ts';
+import { bufferCapacityOf, elementBytesOf, maxBufferedBytes } from './buffers.ts';
+import { caveatsOf } from './caveats.ts';
+import { busyThreads } from './cores.ts';
+import { autotunerTargetNs } from './gaps.ts';
+import { knobsOf, POOL_KEY, poolSizeOf, type Knob } from './knobs.ts';
+import { outputTimeNs, workPerElementNs } from './output-time.ts';
+import { predict, type Prediction } from './prediction.ts';
+import { checkedSettings, type Settings } from './settings.ts';
+import { pythonFor } from './suggest.ts';
+import { nodeTitle, outputNoun, pipelineOf, selfNsOf, type Parameter, type Pipeline } from './tree.ts';
+import { verdictOf, type Verdict } from './verdict.ts';
+
+/** A node, or the copies of one under an interleave taken together. */
+export interface FoldRow {
+  fold: number;
+  /** The fold that it feeds; -1 for the consumer. */
+  parent: number;
+  /** The fold that heads its stage. */
+  head: number;
+  id: number;
+  name: string;
+  nodeClass: NodeClass;
+  copyCount: number;
+  copies: { id: number; elements: number; selfNs: number; timed: boolean }[];
+  timed: boolean;
+  elements: number;
+  selfNs: number;
+  /** Its part of its stage's time for each output. */
+  costNs: number;
+  /** That stage's time, if it heads one. */
+  stageNs: number;
+  elementBytes: number;
+  bufferedElements: number;
+  /** 0 where the file gives none. */
+  bufferCapacity: number;
+  parameters: Parameter[];
+  knobs: Knob[];
+}
+
+export interface PipelineFigures {
+  elementsPerSecond: number | null;
+  inputBound: boolean | null;
+  gapNs: number | null;
+  bottleneck: { fold: number; head: number; title: string } | null;
+  waitNs: number;
+  bufferBytes: number;
+  busyThreads: number;
+  poolSize: number | null;
+}
+
+export interface PipelineReport {
+  datasetName: string;
+  noun: [string, string];
+  /** Of the pipeline as it was recorded. */
+  verdict: Verdict;
+  recorded: PipelineFigures;
+  /** The settings that the pipeline can take. What follows is under them. */
+  settings: Settings;
+  predicted: PipelineFigures;
+  rows: FoldRow[];
+  /** Folds left out of `rows`. */
+  hiddenRows: number;
+  python: string[];
+  /** Those that the settings add to the verdict's. */
+  warnings: string[];
+  gaps: Bins;
+  autotuner: {
+    algorithm: string | null;
+    cpuBudget: number;
+    ramBudgetBytes: number;
+    modelInputNs: number;
+    targetNs: number;
+    workNs: number;
+  };
+}
+
+const MOST_ROWS = 1000;
+const LISTED_COPIES = 100;
+
+export function pipelineReport(model: ModelProto, wanted: Settings): PipelineReport {
+  const pipeline = pipelineOf(model);
+  const settings = usableSettings(pipeline, wanted);
+  const recorded = predict(pipeline, {});
+  const now = predict(pipeline, settings);
+  const verdict = verdictOf(pipeline, recorded);
+  const params = model.optimizationParams;
+  return {
+    datasetName: model.datasetName,
+    noun: outputNoun(pipeline),
+    verdict,
+    recorded: figuresOf(pipeline, recorded),
+    settings,
+    predicted: figuresOf(pipeline, now),
+    // A fold comes after the one that it feeds, so these are still one tree.
+    rows: pipeline.folds.slice(0, MOST_ROWS).map((_, fold) => foldRow(pipeline, now, fold)),
+    hiddenRows: Math.max(0, pipeline.folds.length - MOST_ROWS),
+    python: pythonFor(pipeline, settings),
+    warnings: caveatsOf(pipeline, now).filter((warning) => !verdict.warnings.includes(warning)),
+    gaps: binValues(pipeline.gapsNs),
+    autotuner: {
+      algorithm: params ? (AutotuneAlgorithm[params.algorithm] ?? String(params.algorithm)) : null,
+      cpuBudget: pipeline.cpuBudget,
+      ramBudgetBytes: pipeline.ramBudgetBytes,
+      modelInputNs: params?.modelInputTime ?? 0,
+      targetNs: autotunerTargetNs(pipeline.gapsNs),
+      workNs: workPerElementNs(pipeline.nodes),
+    },
+  };
+}
+
+/** A link can bring settings that were made for another file. */
+export function usableSettings(pipeline: Pipeline, settings: Settings): Settings {
+  return Object.fromEntries(
+    Object.entries(settings).flatMap(([key, value]) => {
+      try {
+        return Object.entries(checkedSettings(pipeline, { [key]: value }));
+      } catch (error) {
+        if (error instanceof InputError) return [];
+        throw error;
+      }
+    }),
+  );
+}
+
+function figuresOf(pipeline: Pipeline, now: Prediction): PipelineFigures {
+  const { bottleneck, nodes, elementsPerSecond, inputBound, gapNs } = now;
+  return {
+    elementsPerSecond,
+    inputBound,
+    gapNs,
+    bottleneck: bottleneck && {
+      fold: nodes[bottleneck.node].fold,
+      head: nodes[bottleneck.head].fold,
+      title: nodeTitle(pipeline.nodes[pipeline.folds[nodes[bottleneck.node].fold][0]]),
+    },
+    waitNs: outputTimeNs(nodes, gapNs ?? 0),
+    bufferBytes: maxBufferedBytes(nodes),
+    busyThreads: busyThreads(now),
+    poolSize: now.settings[POOL_KEY] ?? poolSizeOf(nodes),
+  };
+}
+
+function foldRow(pipeline: Pipeline, { nodes, times }: Prediction, fold: number): FoldRow {
+  const indexes = pipeline.folds[fold];
+  const copies = indexes.map((index) => nodes[index]);
+  const [first] = copies;
+  const elements = sum(copies, (node) => node.elements);
+  // Copies in stages of their own run side by side, so only those that share the slowest such stage add up.
+  const head = times.head[greatest(indexes, (index) => times.stageNs[times.head[index]]) ?? indexes[0]];
+  return {
+    fold,
+    parent: nodes[first.parent]?.fold ?? -1,
+    head: nodes[head].fold,
+    id: first.id,
+    name: pipeline.nodes[indexes[0]].name,
+    nodeClass: first.nodeClass,
+    copyCount: copies.length,
+    copies: copies
+      .slice(0, LISTED_COPIES)
+      .map((node) => ({ id: node.id, elements: node.elements, selfNs: selfNsOf(node), timed: node.timed })),
+    timed: copies.some((node) => node.timed),
+    elements,
+    selfNs: elements > 0 ? sum(copies, (node) => node.processingNs) / elements : 0,
+    costNs: sum(indexes, (index) => (times.head[index] === head ? times.costNs[index] : 0)),
+    stageNs: max(indexes, (index) => times.stageNs[index]) ?? 0,
+    elementBytes: elementBytesOf(greatest(copies, (node) => node.elements) ?? first),
+    bufferedElements: sum(copies, (node) => node.bufferedElements),
+    bufferCapacity: sum(copies, bufferCapacityOf),
+    parameters: first.parameters,
+    knobs: knobsOf(pipeline, fold),
+  };
+}

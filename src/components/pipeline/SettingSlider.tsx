@@ -1,0 +1,103 @@
+import { useState, type ReactNode } from 'react';
+import { changeSetting, usePipeline } from '../../store/views/pipeline.ts';
+import { Term } from '../ui/overlays.tsx';
+import styles from './setting.module.css';
+
+interface SettingProps {
+  name: string;
+  definition: string;
+  settingKey: string;
+}
+
+interface SettingSliderProps extends SettingProps {
+  /** Tells it apart from other nodes' sliders. */
+  label: string;
+  recorded: number;
+  least: number;
+  /** The end of the slider. A larger value can be typed. */
+  most: number;
+  children?: ReactNode;
+}
+
+export function SettingSlider(props: SettingSliderProps): ReactNode {
+  const { name, label, definition, settingKey, recorded, least, most, children } = props;
+  const setting: number | undefined = usePipeline((state) => state.settings[settingKey]);
+  const value = setting ?? recorded;
+  const change = (next: number | undefined): void => changeSetting(settingKey, next === recorded ? undefined : next);
+  return (
+    <div className={styles.setting} data-changed={setting !== undefined}>
+      <span className={styles.name}>
+        <Term definition={definition}>{name}</Term>
+      </span>
+      <input
+        type="range"
+        aria-label={label}
+        min={least}
+        max={most}
+        value={value}
+        onChange={(event) => change(event.target.valueAsNumber)}
+      />
+      <NumberField label={`${label}, as a number`} value={value} least={least} step={1} onChange={change} />
+      {children && <span className={styles.notes}>{children}</span>}
+    </div>
+  );
+}
+
+export function SettingField(props: SettingProps & { recorded: number | null; unit: string }): ReactNode {
+  const { name, definition, settingKey, recorded, unit } = props;
+  const setting: number | undefined = usePipeline((state) => state.settings[settingKey]);
+  return (
+    <div className={styles.setting} data-changed={setting !== undefined}>
+      <span className={styles.name}>
+        <Term definition={definition}>{name}</Term>
+      </span>
+      <NumberField
+        label={`${name} in ${unit}`}
+        value={setting ?? recorded}
+        least={0}
+        step="any"
+        onChange={(next) => changeSetting(settingKey, next)}
+      />
+      <span className={styles.notes}>{unit}</span>
+    </div>
+  );
+}
+
+/** A parameter that no what-if changes. */
+export function FixedSetting({ name, children }: { name: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <div className={styles.setting}>
+      <span className={styles.name}>{name}</span>
+      <span className={styles.notes}>{children}</span>
+    </div>
+  );
+}
+
+interface NumberFieldProps {
+  label: string;
+  value: number | null;
+  least: number;
+  step: 1 | 'any';
+  /** `undefined` when the field is emptied. */
+  onChange: (value: number | undefined) => void;
+}
+
+function NumberField({ label, value, least, step, onChange }: NumberFieldProps): ReactNode {
+  // What is being typed need not be a number yet.
+  const [typed, setTyped] = useState<string | null>(null);
+  return (
+    <input
+      type="number"
+      aria-label={label}
+      min={least}
+      max={1e9}
+      step={step}
+      value={typed ?? value ?? ''}
+      onChange={({ target }) => {
+        setTyped(target.value);
+        if (target.validity.valid) onChange(target.value === '' ? undefined : target.valueAsNumber);
+      }}
+      onBlur={() => setTyped(null)}
+    />
+  );
+}

@@ -1,0 +1,55 @@
+import { CircleCheck, CircleHelp, Hourglass, SlidersHorizontal } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Fix } from '../../analysis/pipeline/fixes.ts';
+import type { PipelineReport } from '../../analysis/pipeline/report.ts';
+import { formatNumber } from '../../model/units.ts';
+import { usePipeline } from '../../store/views/pipeline.ts';
+import { Button } from '../ui/Button.tsx';
+import { CodeBlock, Note } from '../ui/content.tsx';
+import styles from './pipeline.module.css';
+
+/** It speaks of the recording alone, so that nothing above a slider moves while the slider does. */
+export function VerdictCard({ report }: { report: PipelineReport }): ReactNode {
+  const { inputBound, headline, sentence, fixes, warnings } = report.verdict;
+  const Icon = inputBound === null ? CircleHelp : inputBound ? Hourglass : CircleCheck;
+  return (
+    <section className={styles.verdict} aria-label="Verdict" data-bound={inputBound}>
+      <Icon size={18} aria-hidden />
+      <div>
+        <header>
+          <h2>{headline}</h2>
+          {report.datasetName && (
+            <span className="muted">
+              Dataset <code>{report.datasetName}</code>
+            </span>
+          )}
+        </header>
+        <p className={styles.sentence}>{sentence[0].toUpperCase() + sentence.slice(1)}</p>
+        {fixes.map((fix) => (
+          <FixRow key={fix.kind} fix={fix} many={report.noun[1]} />
+        ))}
+        {warnings.map((warning) => (
+          <Note key={warning} tone="warning">
+            {warning}
+          </Note>
+        ))}
+      </div>
+    </section>
+  );
+}
+
+function FixRow({ fix: { advice, python, trial }, many }: { fix: Fix; many: string }): ReactNode {
+  return (
+    <div className={styles.fix}>
+      <p>
+        <strong>Fix.</strong> {advice}
+      </p>
+      <CodeBlock code={python} />
+      {trial && (
+        <Button icon={SlidersHorizontal} onClick={() => usePipeline.setState({ settings: trial.settings })}>
+          Try it: {formatNumber(trial.elementsPerSecond)} {many}/s
+        </Button>
+      )}
+    </div>
+  );
+}

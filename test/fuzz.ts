@@ -5,6 +5,8 @@ import { toText } from '@bufbuild/protobuf/txtpb';
 import { randomInt, randomLcg } from 'd3-random';
 import { UNEXPECTED } from '../src/formats/failures.ts';
 import { openFiles } from '../src/formats/open.ts';
+import { nodesTo, outlineRows, rowAt } from '../src/formats/raw/outline.ts';
+import { searchMessage } from '../src/formats/raw/search.ts';
 import { InputError } from '../src/model/errors.ts';
 import type { Contents } from '../src/model/profile.ts';
 import { memorySource } from '../src/model/source.ts';
@@ -91,7 +93,7 @@ export async function tryInput(bytes: Uint8Array): Promise<'opened' | 'refused'>
   return profiles.length > 0 ? 'opened' : 'refused';
 }
 
-async function readAll({ trace, graphs }: Contents): Promise<void> {
+async function readAll({ trace, graphs, messages }: Contents): Promise<void> {
   const reads: (() => Promise<unknown>)[] = graphs.map((entry) => async () => {
     const graph = await entry.load();
     for (let node = 0; node < Math.min(graph.nodeCount, 20); node++) await graph.nodeDef(node);
@@ -102,7 +104,23 @@ async function readAll({ trace, graphs }: Contents): Promise<void> {
     reads.push(...(['links', 'memory', 'phases', 'labelFacts'] as const).map((name) => () => details[name]()));
     for (let event = 0; event < Math.min(trace.eventCount, 20); event++) reads.push(() => details.event(event));
   }
+  reads.push(() => readRaw(messages));
   for (const read of reads) await allowingNamedError(read);
+}
+
+async function readRaw(messages: Contents['messages']): Promise<void> {
+  const offsets: number[] = [];
+  const found = (offset: number): void => void offsets.push(offset);
+  await searchMessage(messages[0], {
+    matches: (text) => text.includes('1'),
+    numbers: true,
+    found,
+    pause: () => undefined,
+  });
+  const revealed = await rowAt(messages, 0, offsets[offsets.length >> 1] ?? 0);
+  await outlineRows(messages, { toggled: [], revealed, showDefaults: true });
+  const [root] = await nodesTo(messages, revealed);
+  for await (const _ of root.write(offsets.length % 2 === 0 ? 'text' : 'json'));
 }
 
 async function allowingNamedError(work: () => Promise<unknown>): Promise<void> {

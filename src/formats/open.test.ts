@@ -41,6 +41,15 @@ describe('recognition', () => {
     }
   });
 
+  test.each([
+    '{"version": 1, "traceEvents": [EVENT]}',
+    `{"about": "${'long '.repeat(20_000)}", "traceEvents": [EVENT]}`,
+    '\ufeff\r\n[EVENT',
+  ])('tells Chrome JSON whatever comes before its events: %#', async (text) => {
+    const profile = await openContent(text.replace('EVENT', '{"ph": "X", "name": "a", "ts": 1, "dur": 1}'));
+    expect(profile.type).toBe('chrome_trace');
+  });
+
   test('a lone record is a trace of one event', async () => {
     const { trace } = await defaultRun(await openContent(binaryOf('NodeExecStats', RECORD)));
     expect([trace!.eventCount, trace!.spanNs]).toEqual([1, 5000]);
@@ -103,6 +112,7 @@ describe('bad input', () => {
     [bytes('\x1f\x8b\x08'), /gzip file that is damaged or cut short/],
     ['dev_stats { device: "/cpu:0" }', /StepStats, but it holds no events/],
     [mlp.subarray(0, 90), /cut short/],
+    [bytes('\x0a\xff\xff\xff\x7f\x0a\x05'), /claims to hold 256 MiB, but it has 7 B/],
     [Buffer.concat([bytes('\x0a\xff\xff\xff\xff\xff\x01'), mlp.subarray(3)]), /limit .* is 2 GiB/],
   ])('is named for what it is: %#', async (content, expected) => {
     expect((await refusalOf(content)).message).toMatch(expected);

@@ -12,6 +12,8 @@ export interface SourceMessage {
   /** `null` for Chrome JSON. */
   schema: DescMessage | null;
   source: ByteSource;
+  /** Where it was in an events file, if it came out of one. */
+  event?: { tag: string; step: number };
 }
 
 /** What one recording holds. */

@@ -33,7 +33,8 @@ describe('events files', () => {
     );
     expect(keysOf(profile)).toEqual(['a@5', 'b@9', 'a@5#2', 'untraced@12']);
     expect((await defaultRun(profile)).trace!.recordCount).toBe(81);
-    expect((await profile.recordings[0].load()).trace!.recordCount).toBe(53);
+    const { trace, messages } = await profile.recordings[0].load();
+    expect([trace!.recordCount, messages[0].event]).toEqual([53, { tag: 'a', step: 5 }]);
   });
 
   test('remember the plugin of a tag, and leave other plugins alone', async () => {

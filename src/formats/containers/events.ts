@@ -1,5 +1,5 @@
 import { InputError } from '../../model/errors.ts';
-import { wholeSpan, type ByteSource } from '../../model/source.ts';
+import { memorySource, wholeSpan, type ByteSource } from '../../model/source.ts';
 import { plural } from '../../model/units.ts';
 import { EventSchema } from '../../proto/gen/event_pb.ts';
 import { RunMetadataSchema } from '../../proto/gen/run_metadata_pb.ts';
@@ -18,6 +18,7 @@ import type { ReadContext } from '../read-context.ts';
 import { NotAProfileError, NothingRecordedError } from '../refusals.ts';
 import { tagOf, WireType } from '../wire/cursor.ts';
 import { listFields } from '../wire/fields.ts';
+import { readAhead } from '../wire/read-ahead.ts';
 import { spansOf } from '../wire/spans.ts';
 import { mayHoldPayload, payloadsOf, type EventPayload } from './event-payloads.ts';
 import { isRecordHeader, listRecords, payloadIsIntact, RECORD_HEADER_BYTES } from './tfrecord.ts';
@@ -26,6 +27,9 @@ export const EVENTS_TYPE = 'tfevents';
 
 /** A file of this one record, its version, is what the profiler leaves to make TensorBoard notice a folder. */
 const STUB_BYTES = 128;
+
+/** A browser refuses to read a file again once it has grown, so one up to this size is kept in memory. */
+const SNAPSHOT_BYTES = 128 << 20;
 
 export function matchEvents({ bytes }: Head): Reader | undefined {
   if (!isRecordHeader(bytes, 0)) return undefined;
@@ -36,7 +40,8 @@ export function matchEvents({ bytes }: Head): Reader | undefined {
   return { isOneMessage: false, read: readEvents };
 }
 
-async function readEvents(source: ByteSource, opening: Opening): Promise<FileContents> {
+async function readEvents(file: ByteSource, opening: Opening): Promise<FileContents> {
+  const source = file.size <= SNAPSHOT_BYTES ? memorySource(await file.read(0, file.size)) : readAhead(file);
   const context = opening.pass('Indexing', source.size);
   const { payloads: records, cut } = await listRecords(source, context, mayHoldPayload);
   const payloads: EventPayload[] = [];
@@ -90,7 +95,9 @@ function recordingOf(file: ByteSource, payload: EventPayload, graph: EventPayloa
     if (!(await payloadIsIntact(file, part.record))) {
       context.warn(`The record "${part.tag}" fails its checksum, so its figures may be wrong. Copy the file again.`);
     }
-    return (await part.kind.read(part.source, part.tag)).first.read(context);
+    const parts = await (await part.kind.read(part.source, part.tag)).first.read(context);
+    const event = { tag: part.tag, step: part.step };
+    return { ...parts, messages: parts.messages.map((message) => ({ ...message, event })) };
   };
   const { tag, step, kind } = payload;
   const identity =

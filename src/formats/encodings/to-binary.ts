@@ -1,30 +1,13 @@
 import { toBinary, type DescMessage } from '@bufbuild/protobuf';
 import { memorySource, type ByteSource, type Span } from '../../model/source.ts';
 import { plural } from '../../model/units.ts';
-import { CostGraphDefSchema } from '../../proto/gen/cost_graph_pb.ts';
-import { FunctionDefLibrarySchema, GraphDefSchema } from '../../proto/gen/graph_pb.ts';
-import { RunMetadata_FunctionGraphsSchema } from '../../proto/gen/run_metadata_pb.ts';
-import { MetaGraphDefSchema } from '../../proto/gen/saved_model_pb.ts';
-import { DeviceStepStatsSchema, StepStatsSchema } from '../../proto/gen/step_stats_pb.ts';
-import { XLineSchema, XPlaneSchema } from '../../proto/gen/xplane_pb.ts';
+import { RECORD_LISTS } from '../messages/record-lists.ts';
 import { pauser } from '../pause.ts';
 import type { ReadContext } from '../read-context.ts';
 import { CUT_SHORT } from '../refusals.ts';
 import { concatBytes, payloadHeader } from '../wire/spans.ts';
 import { fieldNamed, lineAt, type Entry, type Syntax } from './syntax.ts';
 
-/** Lists of records. One that is large or cut short is taken apart; any other message is taken whole or not at all. */
-const CONTAINERS = new Set<DescMessage>([
-  StepStatsSchema,
-  DeviceStepStatsSchema,
-  CostGraphDefSchema,
-  GraphDefSchema,
-  FunctionDefLibrarySchema,
-  RunMetadata_FunctionGraphsSchema,
-  MetaGraphDefSchema,
-  XPlaneSchema,
-  XLineSchema,
-]);
 const LARGE_BYTES = 64 << 10;
 const PROGRESS_BYTES = 1 << 20;
 const SKIPPED_NAMED = 5;
@@ -51,7 +34,7 @@ export async function convertToBinary<Kind extends Entry>(
       const cut = entry.cut || (isCut && !entry.body && entry.end === bytes.length);
       const field = fieldNamed(schema, entry.name);
       const inner = field?.fieldKind === 'map' ? undefined : field?.message;
-      if (field && inner && entry.body && (cut ? CONTAINERS.has(inner) : entry.end - entry.start > LARGE_BYTES)) {
+      if (field && inner && entry.body && (cut ? RECORD_LISTS.has(inner) : entry.end - entry.start > LARGE_BYTES)) {
         const payload = await convert(inner, entry.body, cut);
         pieces.push(payloadHeader(field, payload.length), payload);
       } else if (cut) cutAt = entry.start;

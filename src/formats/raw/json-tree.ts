@@ -91,6 +91,7 @@ function valueNode(source: ByteSource, bytes: Uint8Array, start: number, label: 
     .sort((a, b) => Number(b.name === 'name') - Number(a.name === 'name'))
     .slice(0, PREVIEW_FIELDS + 2)
     .map((item) => `${item.name}: ${leafText(bytesOf(item))}`);
+  const counted = plural(items.length, isList ? 'item' : 'field');
   const children: RawChildren = {
     count: items.length,
     async at(index) {
@@ -104,7 +105,8 @@ function valueNode(source: ByteSource, bytes: Uint8Array, start: number, label: 
     ...common,
     type: isList ? 'array' : 'object',
     kind: 'summary',
-    preview: shortened(shown.join(' · '), PREVIEW_BYTES) || plural(items.length, isList ? 'item' : 'field'),
+    preview: shortened(shown.join(' · '), PREVIEW_BYTES) || counted,
+    openPreview: counted,
     itemCount: isList ? items.length : undefined,
     children: async () => children,
   };

@@ -44,13 +44,15 @@ export async function messageNode(
     if (OP_NAME_FIELDS.has(field.declared)) opName = text;
     shown.push(`${field.name}: ${text}`);
   });
+  const cut = span.end > source.size ? 'cut short · ' : '';
   const size = span.end > span.start ? formatBytes(span.end - span.start) : 'empty';
   return {
     ...span,
     label,
     type: schema.name,
     kind: 'summary',
-    preview: (span.end > source.size ? 'cut short · ' : '') + (shown.join(' · ') || size),
+    preview: cut + (shown.join(' · ') || size),
+    openPreview: cut + size,
     opName,
     children: lazy(() => fieldsOf(source, span, schema)),
     write: (format) => writeMessage(source, span, schema, format),

@@ -10,6 +10,8 @@ export interface RawNode extends Span {
   /** A `summary` describes a message or a list. */
   kind: 'text' | 'number' | 'name' | 'summary';
   preview: string;
+  /** Replaces a preview that only repeats the children, once they are in sight. */
+  openPreview?: string;
   /** The file leaves it out, so it has its default. */
   isAbsent?: boolean;
   /** Set for a list. */

@@ -53,9 +53,10 @@ export async function outlineRows(messages: SourceMessage[], state: OutlineState
     state.revealed?.startsWith(`${id}/`) ? Number.parseInt(state.revealed.slice(id.length + 1)) : NaN;
 
   async function addNode(node: RawNode, id: string, depth: number, opensAtFirst: boolean): Promise<void> {
-    const { label, type, kind, preview, isAbsent, itemCount } = node;
+    const { label, type, kind, isAbsent, itemCount } = node;
     if (isAbsent && !state.showDefaults) return;
     const isOpen = node.children && (toggled.get(id) ?? (opensAtFirst || !Number.isNaN(revealedKey(id))));
+    const preview = (isOpen && node.openPreview) || node.preview;
     rows.push({ id, depth, label, type, kind, preview, isAbsent, isOpen });
     if (!isOpen || !node.children) return;
     const children = await node.children();

@@ -4,6 +4,7 @@ import { BinaryWriter } from '@bufbuild/protobuf/wire';
 import { InputError, messageOf } from '../../model/errors.ts';
 import type { ByteSource, Span } from '../../model/source.ts';
 import { ANY_AS_EMPTY } from '../encodings/json-syntax.ts';
+import { RECORD_LISTS } from '../messages/record-lists.ts';
 import { WireType } from '../wire/cursor.ts';
 import { wireFieldsOf } from '../wire/schema.ts';
 import type { RawFormat } from './node.ts';
@@ -64,7 +65,8 @@ type Batch = { span: Span; schema: DescMessage } | { decoded: Message };
 async function* batches(source: ByteSource, values: FieldValues): AsyncGenerator<Batch> {
   const { field, starts, ends, schema, to } = values;
   const isLarge = (index: number): boolean =>
-    field.message !== undefined && (ends[index] - starts[index] > BATCH_BYTES || ends[index] > source.size);
+    field.message !== undefined &&
+    (ends[index] > source.size ? RECORD_LISTS.has(field.message) : ends[index] - starts[index] > BATCH_BYTES);
   for (let index = values.from; index < to;) {
     if (field.message && isLarge(index)) {
       yield { span: { start: starts[index], end: ends[index++] }, schema: field.message };

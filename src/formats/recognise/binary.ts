@@ -29,20 +29,24 @@ export function matchBinary(head: Head, expectation: Expectation): Reader | unde
     bestFitting(MESSAGE_KINDS, ({ schema }) => fitOf(bytes, wireFieldsOf(schema)), expectation);
   let kinds = best(head.bytes.subarray(0, FIRST_SAMPLE_BYTES));
   if (kinds.length !== 1 && head.bytes.length > FIRST_SAMPLE_BYTES) kinds = best(head.bytes);
-  if (!expectation.inFolder && !looksLikeText(head.bytes)) refuseLyingPrefix(head.bytes);
+  if (!expectation.inFolder && !looksLikeText(head.bytes)) refuseLyingPrefix(head, kinds.length === 1);
   const kind = onlyKind(kinds);
   return kind && { isOneMessage: true, read: (source, { title }) => kind.read(source, title) };
 }
 
-function refuseLyingPrefix(bytes: Uint8Array): void {
-  const lengthBytes = bytes.subarray(1, 11).findIndex((byte) => byte < 0x80) + 1;
-  if (bytes[0] !== tagOf(1, WireType.Bytes) || lengthBytes === 0) return;
-  const claimed = new Cursor(bytes.subarray(1)).uint();
-  if (claimed <= LIMITS.messageBytes) return;
-  throw new InputError(
-    `Its first field claims to hold ${formatBytes(claimed)}, and the limit for a protobuf message is ` +
-      `${formatBytes(LIMITS.messageBytes)}. It is probably damaged. Copy it again, in binary mode.`,
-  );
+/** A file that is merely cut short is left to its reader, if enough of it remains to tell its type. */
+function refuseLyingPrefix({ bytes, complete }: Head, isRecognised: boolean): void {
+  if (bytes[0] !== tagOf(1, WireType.Bytes)) return;
+  const claimed = varintAt(new Cursor(bytes.subarray(1)));
+  const claim = `Its first field claims to hold ${formatBytes(claimed)}`;
+  const advice = 'Copy it again, in binary mode.';
+  if (claimed > LIMITS.messageBytes) {
+    const limit = formatBytes(LIMITS.messageBytes);
+    throw new InputError(`${claim}, and the limit for a protobuf message is ${limit}. It may be damaged. ${advice}`);
+  }
+  if (complete && claimed > bytes.length && !isRecognised) {
+    throw new InputError(`${claim}, but it has ${formatBytes(bytes.length)}. It is cut short or damaged. ${advice}`);
+  }
 }
 
 function fitOf(bytes: Uint8Array, fields: WireFields): Fit {

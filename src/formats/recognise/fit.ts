@@ -24,7 +24,7 @@ export interface Expectation {
 
 /** One damaged record should not hide a file's type; a foreign message goes wrong far more often. */
 const KNOWN_PER_WRONG = 10;
-const LEAST_KNOWN_IN_FOLDER = 8;
+const LEAST_KNOWN_IN_FOLDER = 5;
 
 export function emptyFit(): Fit {
   return { known: 0, unknown: 0, odd: 0, wrong: 0 };
@@ -39,7 +39,7 @@ export function bestFitting(
   const leastKnown = expectation.inFolder ? LEAST_KNOWN_IN_FOLDER : 1;
   const scored = kinds.flatMap((kind) => {
     const { known, unknown, odd, wrong } = fitOf(kind);
-    const fits = known >= leastKnown && unknown <= known && wrong * KNOWN_PER_WRONG <= known;
+    const fits = known >= leastKnown && Math.max(unknown, odd) <= known && wrong * KNOWN_PER_WRONG <= known;
     return fits ? [{ kind, score: known - unknown - odd - wrong * KNOWN_PER_WRONG }] : [];
   });
   const best = Math.max(...scored.map(({ score }) => score));

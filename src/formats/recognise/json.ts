@@ -8,23 +8,34 @@ import { looksLikeText } from './text-sample.ts';
 
 export const CHROME_TYPE = 'chrome_trace';
 
-const HAS_EVENTS = /"(traceEvents|ph)"\s*:/;
+const EVENT_LIST = /^\[.*"ph"\s*:/s;
+const OBJECT_WITH_EVENTS = /^\{.*"traceEvents"\s*:/s;
 /** What PyTorch and Chrome write before the events, sometimes at great length. */
-const HAS_PREAMBLE = /"(displayTimeUnit|deviceProperties|distributedInfo|otherData|stackFrames)"\s*:/;
+const OBJECT_WITH_PREAMBLE = /^\{.*"(displayTimeUnit|deviceProperties|distributedInfo|otherData|stackFrames)"\s*:/s;
+const OPENING_BYTES = 16;
 
-export function matchChrome({ bytes, complete }: Head, { inFolder }: Expectation): Reader | undefined {
-  const first = bytes[contentStart(bytes)];
-  if ((first !== OPEN_BRACE && first !== OPEN_BRACKET) || !looksLikeText(bytes)) return undefined;
-  const text = textOf(bytes, 0, bytes.length);
-  const eventsMayFollow = !complete && first === OPEN_BRACE && (!inFolder || HAS_PREAMBLE.test(text));
-  if (!HAS_EVENTS.test(text) && !eventsMayFollow) return undefined;
-  return {
-    isOneMessage: false,
-    read: async (source, { title }) =>
-      singleRecording(CHROME_TYPE, { title, schema: null, source }, async (context) => ({
-        trace: await readChromeTrace(source, context),
-      })),
-  };
+const CHROME_READER: Reader = {
+  isOneMessage: false,
+  read: async (source, { title }) =>
+    singleRecording(CHROME_TYPE, { title, schema: null, source }, async (context) => ({
+      trace: await readChromeTrace(source, context),
+    })),
+};
+
+export function matchChrome({ bytes, complete }: Head): Reader | undefined {
+  const start = contentStart(bytes);
+  if (bytes[start] !== OPEN_BRACE && bytes[start] !== OPEN_BRACKET) return undefined;
+  if (!looksLikeText(bytes.subarray(start, start + OPENING_BYTES))) return undefined;
+  const text = textOf(bytes, start, bytes.length);
+  const isChrome =
+    EVENT_LIST.test(text) || OBJECT_WITH_EVENTS.test(text) || (!complete && OBJECT_WITH_PREAMBLE.test(text));
+  return isChrome ? CHROME_READER : undefined;
+}
+
+/** Any other long object may have its events further on. That is worth a full read only if the user picked it. */
+export function matchLongJson({ bytes, complete }: Head, { inFolder }: Expectation): Reader | undefined {
+  const isObject = bytes[contentStart(bytes)] === OPEN_BRACE && looksLikeText(bytes);
+  return isObject && !complete && !inFolder ? CHROME_READER : undefined;
 }
 
 /** `json.dump(MessageToJson(message))` writes one JSON string that holds the JSON. */

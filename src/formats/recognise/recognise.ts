@@ -6,7 +6,7 @@ import type { Head, Reader } from '../parts.ts';
 import { matchBinary } from './binary.ts';
 import type { Expectation } from './fit.ts';
 import { refuseForeign, unrecognised } from './foreign.ts';
-import { CHROME_TYPE, matchChrome, matchJsonString } from './json.ts';
+import { CHROME_TYPE, matchChrome, matchJsonString, matchLongJson } from './json.ts';
 import { matchProtoJson, matchTextFormat } from './text.ts';
 import { looksLikeText } from './text-sample.ts';
 
@@ -19,8 +19,9 @@ const FORMATS: Format[] = [
   matchEvents,
   refuseForeign,
   matchJsonString,
-  matchProtoJson,
   matchChrome,
+  matchProtoJson,
+  matchLongJson,
   matchTextFormat,
   matchBinary,
 ];

@@ -4,6 +4,7 @@ import { fromText } from '@bufbuild/protobuf/txtpb';
 import { describe, expect, test } from 'vitest';
 import { examplePath, fixturePath } from '../../../test/files.ts';
 import { defaultRun, openContent, runOf } from '../../../test/open.ts';
+import { memorySource } from '../../model/source.ts';
 import { GraphDefSchema } from '../../proto/gen/graph_pb.ts';
 import { rawQueries } from './raw.ts';
 
@@ -109,6 +110,13 @@ describe('a protobuf', () => {
     expect(rows[1]).toMatchObject({ label: 'step_stats', preview: expect.stringContaining('cut short') });
     const { stepStats } = JSON.parse(await exported(run, '0', 'json'));
     expect(stepStats.devStats[0].nodeStats.length).toBe(run.trace!.recordCount);
+  });
+
+  test('shows a varint that is too long as damage', async () => {
+    const graph = toBinary(GraphDefSchema, fromText(GraphDefSchema, GRAPH));
+    const source = memorySource(Buffer.concat([graph, Buffer.from([0x18, ...Array(11).fill(0xff), 1])]));
+    const lines = await linesOf({ messages: [{ title: 'file', schema: GraphDefSchema, source }] });
+    expect(lines.at(-1)).toMatch(/^ cut short or damaged=18 ff/);
   });
 
   test('answers for a row that a link names and the file lacks', async () => {

@@ -65,7 +65,7 @@ function searchOf({ messages }: Run, text: string): Search {
 export const rawQueries = {
   rawRows: ({ messages }: Run, state: OutlineState) => outlineRows(messages, state),
 
-  async rawDetail({ messages }: Run, { id }: { id: string }): Promise<RawDetail> {
+  rawDetail: async ({ messages }: Run, { id }: { id: string }): Promise<RawDetail> => {
     const nodes = await nodesTo(messages, id);
     const node = nodes[nodes.length - 1];
     const steps = nodes.slice(1).map(({ label }, above) => (nodes[above].itemCount ? `[${label}]` : `.${label}`));
@@ -79,7 +79,7 @@ export const rawQueries = {
   },
 
   /** Ask again, with the next `round`, until it has finished. */
-  async rawSearch(run: Run, { search, round }: { search: string; round: number }) {
+  rawSearch: async (run: Run, { search, round }: { search: string; round: number }) => {
     const { offsets, finished } = searchOf(run, search);
     const waited = new Promise<boolean>((resolve) => setTimeout(resolve, SEARCH_WAIT_MS, false));
     const isFinished = await Promise.race([finished, waited]);
@@ -87,7 +87,7 @@ export const rawQueries = {
   },
 
   /** The id of the row of one match. */
-  async rawMatch(run: Run, { search, position }: { search: string; position: number }): Promise<string | null> {
+  rawMatch: async (run: Run, { search, position }: { search: string; position: number }): Promise<string | null> => {
     let index = position;
     for (const [root, { values, length }] of searchOf(run, search).offsets.entries()) {
       if (index < length) return rowAt(run.messages, root, values[index]);
@@ -96,7 +96,7 @@ export const rawQueries = {
     return null;
   },
 
-  async rawExport({ messages }: Run, { id, format }: { id: string; format: RawFormat }): Promise<Blob> {
+  rawExport: async ({ messages }: Run, { id, format }: { id: string; format: RawFormat }): Promise<Blob> => {
     const nodes = await nodesTo(messages, id);
     const pause = pauser();
     const blobs: Blob[] = [];

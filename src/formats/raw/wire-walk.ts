@@ -14,7 +14,9 @@ type Visitor<Result> = (cursor: Cursor, tag: number, end: number) => Result;
 function valueEnd(cursor: Cursor, tag: number): number {
   if (tag >= 8 && (tag & 7) === WireType.Bytes) return cursor.payloadEnd(Infinity);
   const start = cursor.pos;
-  cursor.skip(tag, cursor.bytes.length);
+  // Skipping would let a varint of more than ten bytes pass.
+  if (tag >= 8 && (tag & 7) === WireType.Varint) cursor.uint();
+  else cursor.skip(tag, cursor.bytes.length);
   const end = cursor.pos;
   cursor.pos = start;
   return end;

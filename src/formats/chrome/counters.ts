@@ -12,7 +12,7 @@ export interface ReadCounter {
   /** False for the memory curves of our own export, which were no counters in the trace. */
   isShown: boolean;
   /** Set when its values are the bytes that an allocator holds. */
-  allocator: { isEstimate: boolean } | null;
+  allocator: { name: string; isEstimate: boolean } | null;
 }
 
 interface OpenSeries {
@@ -87,6 +87,10 @@ export class Counters {
 
   /** Call it once processes have their devices. */
   finish(shiftNs: number): ReadCounter[] {
+    // Counters without a device are shown together, so their names must tell their processes apart.
+    const strays = new Set(this.series.map(({ process }) => process).filter(({ device }) => device < 0));
+    const prefixOf = (process: Process): string =>
+      strays.size > 1 && strays.has(process) ? `${process.name || `process ${process.id}`}: ` : '';
     return this.series
       .map(({ name, category, inBytes, process, readings }): ReadCounter => {
         const { timeNs, value } = readings.finish();
@@ -96,7 +100,7 @@ export class Counters {
         const isEstimate = category === ESTIMATED_MEMORY_CATEGORY || process.name === 'Allocators';
         return {
           counter: {
-            name,
+            name: prefixOf(process) + name,
             device: process.device,
             unit: inBytes ? 'bytes' : '',
             timeNs: timeNs.map((ns) => ns - shiftNs),
@@ -104,7 +108,7 @@ export class Counters {
           },
           process,
           isShown: category !== MEMORY_CATEGORY && category !== ESTIMATED_MEMORY_CATEGORY,
-          allocator: isMemory ? { isEstimate } : null,
+          allocator: isMemory ? { name, isEstimate } : null,
         };
       })
       .filter(({ counter }) => counter.value.length > 0);

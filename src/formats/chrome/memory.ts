@@ -34,14 +34,14 @@ export async function readMemory(scanned: Scanned): Promise<MemoryRecords> {
 
 /** Returns the allocators whose readings are estimates. */
 function addCounters({ counters, trace }: Scanned, logs: AllocatorLogs): Set<number> {
-  const ofMemory = counters.filter(({ allocator }) => allocator);
+  const ofMemory = counters.flatMap(({ allocator, ...rest }) => (allocator ? [{ ...rest, allocator }] : []));
   const severalProcesses = new Set(ofMemory.map(({ process }) => process)).size > 1;
   const estimated = new Set<number>();
   for (const { counter, process, allocator } of ofMemory) {
     const owner = counter.device >= 0 ? deviceTitle(trace.devices[counter.device]) : `process ${process.id}`;
-    const index = logs.indexOf(counter.name, severalProcesses ? owner : '');
+    const index = logs.indexOf(allocator.name, severalProcesses ? owner : '');
     counter.timeNs.forEach((timeNs, reading) => logs.logs[index].addReading(timeNs, counter.value[reading]));
-    if (allocator?.isEstimate) estimated.add(index);
+    if (allocator.isEstimate) estimated.add(index);
   }
   return estimated;
 }

@@ -157,7 +157,9 @@ export class JsonObject {
 
   /** A thousand times the number's distance from `origin`, with no digit lost to the size of either. */
   thousandthsFrom(member: number, origin: number): number {
-    return this.hasNumber(member) ? (this.numbers[2 * member] - origin) * 1000 + this.numbers[2 * member + 1] : NaN;
+    if (!this.hasNumber(member)) return NaN;
+    // Past six decimals, a picosecond, digits are only the noise of a double printed in full.
+    return (this.numbers[2 * member] - origin) * 1000 + Math.round(this.numbers[2 * member + 1] * 1000) / 1000;
   }
 
   private hasNumber(member: number): boolean {

@@ -22,7 +22,10 @@ async function scan(text, sizes = [Infinity]) {
   return { names, warnings: context.warnings };
 }
 
-const text = fc.oneof(fc.string({ unit: 'grapheme' }), fc.string({ unit: fc.constantFrom(...'"\\/\n\0{}[],: a') }));
+const text = fc.oneof(
+  fc.string({ unit: 'grapheme' }),
+  fc.string({ unit: fc.constantFrom(...'"\\/\n\0{}[],: a'.split('')) }),
+);
 const number = fc.oneof(
   fc.maxSafeInteger(),
   fc.integer({ min: -2000, max: 2000 }),

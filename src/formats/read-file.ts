@@ -29,10 +29,6 @@ export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
-export function folderOf(path: string): string {
-  return path.slice(0, path.lastIndexOf('/') + 1);
-}
-
 /** A context that collects each distinct warning in `warnings`. */
 export function collectingContext(warnings: string[], advance: (bytes: number) => void = () => {}): ReadContext {
   const warn = (message: string): void => {

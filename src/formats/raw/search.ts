@@ -1,5 +1,5 @@
+import { InputError } from '../../model/errors.ts';
 import { LIMITS } from '../../model/limits.ts';
-import { memoize } from '../../model/memo.ts';
 import type { SourceMessage } from '../../model/profile.ts';
 import { wholeSpan, type ByteSource, type Span } from '../../model/source.ts';
 import { StringTable } from '../../model/strings.ts';
@@ -9,10 +9,10 @@ import { isPacked, wireFieldsOf, type WireField, type WireFields } from '../wire
 import { leafText } from './json-tree.ts';
 import { LONGEST_VALUE_BYTES } from './node.ts';
 import { scalarKind, scalarText } from './scalars.ts';
-import { walkBytes, walkPacked, walkSource } from './wire-walk.ts';
+import { valueEnd, walkPacked, walkSource } from './wire-walk.ts';
 
 const CHUNK_BYTES = 1 << 20;
-const PAUSE_EVERY_FIELDS = 1024;
+const PAUSE_BYTES = 64 << 10;
 /** Past this many distinct values the cache starts again, so that timestamps cannot fill it. */
 const MOST_CACHED = 1 << 18;
 
@@ -40,61 +40,97 @@ function cachedTest(test: (bytes: Uint8Array) => boolean): (bytes: Uint8Array, s
   };
 }
 
-async function searchWire(
-  source: ByteSource,
-  root: WireFields,
-  { matches, numbers, found, pause }: RawSearch,
-): Promise<void> {
-  const testsOf = memoize((field: WireField) => ({
-    name: field.declared !== undefined && matches(field.name),
-    value:
-      !field.fields && (numbers || scalarKind(field) !== 'number')
-        ? cachedTest((bytes) => matches(scalarText(field, bytes)))
-        : null,
-  }));
+/** What to do at a field, worked out once per search. */
+interface FieldPlan {
+  field: WireField;
+  nameMatches: boolean;
+  testValue: ReturnType<typeof cachedTest> | null;
+  inner: Plan | null;
+}
+/** By field number. */
+type Plan = (FieldPlan | undefined)[];
+
+function planOf(fields: WireFields, search: RawSearch, plans = new Map<WireFields, Plan>()): Plan {
+  const known = plans.get(fields);
+  if (known) return known;
+  // It is registered first, since a message can contain its own type.
+  const plan: Plan = [];
+  plans.set(fields, plan);
+  for (const field of fields.values()) {
+    const mayMatch = !field.fields && (search.numbers || scalarKind(field) !== 'number');
+    plan[field.number] = {
+      field,
+      nameMatches: field.declared !== undefined && search.matches(field.name),
+      testValue: mayMatch ? cachedTest((bytes) => search.matches(scalarText(field, bytes))) : null,
+      inner: field.fields ? planOf(field.fields(), search, plans) : null,
+    };
+  }
+  return plan;
+}
+
+async function searchWire(source: ByteSource, root: WireFields, search: RawSearch): Promise<void> {
+  const { found, pause } = search;
+
+  function testValue({ bytes, base, pos }: Cursor, end: number, { nameMatches, testValue: test }: FieldPlan): void {
+    if (nameMatches || test?.(bytes, pos, Math.min(end, pos + LONGEST_VALUE_BYTES))) found(base + pos);
+  }
+
+  function searchPacked(cursor: Cursor, end: number, at: FieldPlan): void {
+    if (at.nameMatches || at.testValue) walkPacked(cursor, end, at.field, (stop) => testValue(cursor, stop, at));
+  }
 
   /** The value is whole in the cursor's bytes. */
-  function searchValue(cursor: Cursor, tag: number, end: number, fields: WireFields, depth: number): void {
-    const field = fields.get(tag >>> 3);
-    if (!field || (field.wireType !== (tag & 7) && !isPacked(field, tag & 7))) return;
-    const tests = testsOf(field);
-    const test = (stop: number): void => {
-      const { bytes, base, pos } = cursor;
-      if (tests.name || tests.value?.(bytes, pos, Math.min(stop, pos + LONGEST_VALUE_BYTES))) found(base + pos);
-    };
-    if (field.wireType === (tag & 7)) test(end);
-    else if (tests.name || tests.value) walkPacked(cursor, end, field, test);
-    const inner = field.fields?.();
-    if (inner && depth < LIMITS.nestingDepth) {
-      walkBytes(cursor, end, (_cursor, innerTag, innerEnd) =>
-        searchValue(cursor, innerTag, innerEnd, inner, depth + 1),
-      );
+  function searchValue(cursor: Cursor, tag: number, end: number, plan: Plan, depth: number): void {
+    const at = plan[tag >>> 3];
+    if (!at) return;
+    if (at.field.wireType !== (tag & 7)) {
+      if (isPacked(at.field, tag & 7)) searchPacked(cursor, end, at);
+      return;
+    }
+    testValue(cursor, end, at);
+    while (at.inner && depth < LIMITS.nestingDepth && cursor.pos < end) {
+      const innerTag = cursor.uint();
+      const innerEnd = valueEnd(cursor, innerTag);
+      if (innerEnd > end) return;
+      searchValue(cursor, innerTag, innerEnd, at.inner, depth + 1);
+      cursor.pos = innerEnd;
     }
   }
 
-  async function searchLarge(tag: number, span: Span, fields: WireFields, depth: number): Promise<void> {
-    const field = fields.get(tag >>> 3);
-    if (field?.fields && depth < LIMITS.nestingDepth) {
-      if (testsOf(field).name) found(span.start);
-      return searchSpan(span, field.fields(), depth + 1);
+  /** Damage ends the search of this one value, and not of those after it. */
+  function searchWhole(cursor: Cursor, tag: number, end: number, plan: Plan, depth: number): void {
+    try {
+      searchValue(cursor, tag, end, plan, depth);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
     }
-    const wanted = field && isPacked(field, tag & 7) ? span.end : span.start + LONGEST_VALUE_BYTES;
+  }
+
+  async function searchLarge(tag: number, span: Span, plan: Plan, depth: number): Promise<void> {
+    const at = plan[tag >>> 3];
+    if (at?.inner && depth < LIMITS.nestingDepth) {
+      if (at.nameMatches) found(span.start);
+      return searchSpan(span, at.inner, depth + 1);
+    }
+    const wanted = at && isPacked(at.field, tag & 7) ? span.end : span.start + LONGEST_VALUE_BYTES;
     const cursor = new Cursor(await source.read(span.start, Math.min(wanted, span.end)), span.start);
-    return searchValue(cursor, tag, cursor.bytes.length, fields, depth);
+    return searchWhole(cursor, tag, cursor.bytes.length, plan, depth);
   }
 
-  let visited = 0;
-  async function searchSpan(span: Span, fields: WireFields, depth: number): Promise<void> {
+  let pausedAt = 0;
+  async function searchSpan(span: Span, plan: Plan, depth: number): Promise<void> {
     await walkSource(source, span, (cursor, tag, end) => {
       const { base, pos, bytes } = cursor;
       if (end > bytes.length) {
-        return searchLarge(tag, { start: base + pos, end: Math.min(base + end, span.end) }, fields, depth);
+        return searchLarge(tag, { start: base + pos, end: Math.min(base + end, span.end) }, plan, depth);
       }
-      searchValue(cursor, tag, end, fields, depth);
-      return ++visited % PAUSE_EVERY_FIELDS === 0 || end - pos > PAUSE_EVERY_FIELDS ? pause() : undefined;
+      searchWhole(cursor, tag, end, plan, depth);
+      if (base + end - pausedAt < PAUSE_BYTES) return undefined;
+      pausedAt = base + end;
+      return pause();
     });
   }
-  return searchSpan(wholeSpan(source), root, 0);
+  return searchSpan(wholeSpan(source), planOf(root, search), 0);
 }
 
 /** Keys, strings and numbers, token by token. The structure does not matter until a match is shown. */

@@ -11,7 +11,7 @@ const LONGEST_HEADER_BYTES = 20;
 type Visitor<Result> = (cursor: Cursor, tag: number, end: number) => Result;
 
 /** Moves past a length prefix, if there is one, and returns where the value ends. */
-function valueEnd(cursor: Cursor, tag: number): number {
+export function valueEnd(cursor: Cursor, tag: number): number {
   if (tag >= 8 && (tag & 7) === WireType.Bytes) return cursor.payloadEnd(Infinity);
   const start = cursor.pos;
   // Skipping would let a varint of more than ten bytes pass.

@@ -19,12 +19,10 @@ export interface Cause {
   carried: number[];
 }
 
+export type CauseFinder = (effect: Cause, isAllowed: (event: number) => boolean) => Cause;
+
 /** The cause of an event is whichever of the things that it needed was ready last, among those allowed. */
-export function causeFinder(
-  trace: Trace,
-  links: EventLinks,
-  phases: EventPhases | null,
-): (effect: Cause, isAllowed: (event: number) => boolean) => Cause {
+export function causeFinder(trace: Trace, links: EventLinks, phases: EventPhases | null): CauseFinder {
   const { startNs, durationNs, work, lanes } = trace;
   const incoming = groupByKey(links.to, trace.eventCount);
   const launchers = Int32Array.from(links.from, (from, link) => (links.kind[link] === LinkKind.Launch ? from : -1));

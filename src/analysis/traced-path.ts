@@ -2,7 +2,7 @@ import { Column } from '../model/columns.ts';
 import { memoizeLatest } from '../model/memo.ts';
 import { LinkKind } from '../model/trace-details.ts';
 import { isCounted, Work, type TimeRange, type Trace } from '../model/trace.ts';
-import { causeFinder, type Cause } from './traced-causes.ts';
+import { causeFinder, type Cause, type CauseFinder } from './traced-causes.ts';
 import { overlaps, rangeOf } from './window.ts';
 
 export const TRACED_PATH_DEFINITION =
@@ -33,7 +33,7 @@ export const tracedPath = memoizeLatest(async (trace: Trace, window: TimeRange |
   const links = await trace.details.links();
   if (!links.kind.includes(LinkKind.Data)) return null;
   const range = rangeOf(trace, window);
-  const causeOf = causeFinder(trace, links, await trace.details.phases());
+  const causeOf = remembering(trace, causeFinder(trace, links, await trace.details.phases()));
   const endings = lastEvents(trace, range);
   let best: TracedPath | null = null;
   for (const ending of endings) {
@@ -52,6 +52,18 @@ export const tracedPath = memoizeLatest(async (trace: Trace, window: TimeRange |
   }
   return best;
 });
+
+/** The chains that are tried soon meet, and share the rest of the way. */
+function remembering(trace: Trace, find: CauseFinder): CauseFinder {
+  const known = new Int32Array(trace.eventCount).fill(-1);
+  return (effect, isAllowed) => {
+    const event = effect.carried.length === 0 ? known[effect.event] : -1;
+    if (event >= 0 && isAllowed(event)) return { event, carried: effect.carried };
+    const cause = find(effect, isAllowed);
+    if (effect.carried.length + cause.carried.length === 0) known[effect.event] = cause.event;
+    return cause;
+  };
+}
 
 function endOf({ startNs, durationNs }: Trace, event: number): number {
   return startNs[event] + durationNs[event];

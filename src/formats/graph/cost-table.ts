@@ -4,7 +4,8 @@ import { StringTable } from '../../model/strings.ts';
 import { dtypeName, formatShape } from '../../model/tensors.ts';
 import { CostGraphDef_Node_OutputInfoSchema } from '../../proto/gen/cost_graph_pb.ts';
 import { tagOf, WireType, type Cursor } from '../wire/cursor.ts';
-import { distinctDecoder, internField } from './decode.ts';
+import { internField } from '../wire/intern-field.ts';
+import { distinctDecoder } from './decode.ts';
 import { OutputList } from './lists.ts';
 
 const NAME = tagOf(1, WireType.Bytes);

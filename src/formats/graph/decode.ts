@@ -30,11 +30,3 @@ export function distinctDecoder<Schema extends DescMessage, Value>(
     return value;
   };
 }
-
-/** Interns the length-delimited field at the cursor. */
-export function internField(cursor: Cursor, limit: number, strings: StringTable): number {
-  const end = cursor.payloadEnd(limit);
-  const id = strings.intern(cursor.bytes, cursor.pos, end);
-  cursor.pos = end;
-  return id;
-}

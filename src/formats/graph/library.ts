@@ -2,7 +2,7 @@ import { StringTable } from '../../model/strings.ts';
 import { QUIET } from '../read-context.ts';
 import { tagOf, WireType, type Cursor } from '../wire/cursor.ts';
 import { scanFields } from '../wire/fields.ts';
-import { internField } from './decode.ts';
+import { internField } from '../wire/intern-field.ts';
 import { checkNodeLimit, type Located } from './located.ts';
 
 const FUNCTION = tagOf(1, WireType.Bytes);

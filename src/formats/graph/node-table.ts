@@ -7,7 +7,8 @@ import { NodeDefSchema, type NodeDef } from '../../proto/gen/graph_pb.ts';
 import { AttrValueSchema } from '../../proto/gen/op_def_pb.ts';
 import { tagOf, WireType, type Cursor } from '../wire/cursor.ts';
 import { readFieldAt } from '../wire/fields.ts';
-import { decodePart, distinctDecoder, internField } from './decode.ts';
+import { internField } from '../wire/intern-field.ts';
+import { decodePart, distinctDecoder } from './decode.ts';
 import { OutputList } from './lists.ts';
 
 const NAME = tagOf(1, WireType.Bytes);

@@ -1,0 +1,92 @@
+import { groupByKey } from '../../../model/columns.ts';
+import { LinkKind, type EventLinks } from '../../../model/trace-details.ts';
+import { Work, type Trace } from '../../../model/trace.ts';
+import { partNs } from '../../breakdown.ts';
+import { coveredNs } from '../../busy.ts';
+import { cpuOpTest } from '../../step-split.ts';
+import { firstAbove } from '../../window.ts';
+import type { Finding } from '../finding.ts';
+import {
+  deviceName,
+  eventEvidence,
+  largest,
+  listed,
+  longestEvent,
+  matters,
+  sumByString,
+  timeAndShare,
+  timeStake,
+  type Step,
+} from '../step.ts';
+
+/** Lower than for most rules: the copies there and back cost more on top, and the fix is often one line. */
+const STEP_SHARE = 0.05;
+const NODES_NAMED = 3;
+/** A node with less than this part of the time lost is not worth naming. */
+const NAMED_SHARE = 0.1;
+
+export async function cpuFallback(step: Step): Promise<Finding | null> {
+  if (step.accelerators.length === 0 || !matters(step, partNs(step, 'host'), STEP_SHARE)) return null;
+  const { trace } = step;
+  const links = await trace.details.links();
+  const followsDevice = links.kind.includes(LinkKind.Data) ? downstreamTest(trace, links) : betweenCopiesTest(step);
+  const isCpuOp = cpuOpTest(trace);
+  const stalledNs = new Float64Array(trace.eventCount);
+  for (let event = 0; event < stalledNs.length; event++) {
+    if (!isCpuOp(event) || !followsDevice(event)) continue;
+    const range = { startNs: trace.startNs[event], endNs: trace.startNs[event] + trace.durationNs[event] };
+    for (const { host } of step.shares) stalledNs[event] += coveredNs(host, range) / step.shares.length;
+  }
+  const byNode = sumByString(step, 'node', stalledNs);
+  const { keys, total } = largest(byNode, NODES_NAMED);
+  const named = keys.filter((key) => byNode[key] >= NAMED_SHARE * total);
+  // Ops that run side by side stall the device only once.
+  const ns = Math.min(
+    named.reduce((sum, key) => sum + byNode[key], 0),
+    partNs(step, 'host'),
+  );
+  if (!matters(step, ns, STEP_SHARE)) return null;
+  const nodes = named.map((key) => trace.strings.get(key));
+  const event = longestEvent(
+    step,
+    step.range,
+    (one) => stalledNs[one] > 0 && trace.labels.node[trace.label[one]] === named[0],
+  );
+  return {
+    rule: 'cpu-fallback',
+    title: `${listed(nodes)} ${nodes.length === 1 ? 'runs' : 'run'} on the CPU on the device's results, leaving ${deviceName(step)} idle for ${timeAndShare(step, ns)}.`,
+    detail:
+      'Look for a tf.device scope that pins it there, or a data type that has no GPU kernel, such as int32 or string. tf.debugging.set_log_device_placement(True) shows where each op goes.',
+    nodes,
+    stake: timeStake(step, ns),
+    evidence: eventEvidence(step, event, 'Show it in the timeline'),
+  };
+}
+
+/** Whether an event reads, however indirectly, what a device made. Preparing the input does not. */
+function downstreamTest({ work, eventCount }: Trace, links: EventLinks): (event: number) => boolean {
+  const { start, items } = groupByKey(links.from, eventCount);
+  const isReached = new Uint8Array(eventCount);
+  const waiting: number[] = [];
+  for (let event = 0; event < eventCount; event++) if (work[event] === Work.Launch) waiting.push(event);
+  for (let event = waiting.pop(); event !== undefined; event = waiting.pop()) {
+    for (let at = start[event]; at < start[event + 1]; at++) {
+      const to = links.to[items[at]];
+      if (links.kind[items[at]] !== LinkKind.Data || isReached[to]) continue;
+      isReached[to] = 1;
+      waiting.push(to);
+    }
+  }
+  return (event) => isReached[event] === 1;
+}
+
+/** Without inputs to go by: since the last kernel a copy has ended, and another begins before the next kernel. */
+function betweenCopiesTest({ trace, shares }: Step): (event: number) => boolean {
+  return (event) =>
+    shares.some(({ compute, copies }) => {
+      const startNs = trace.startNs[event];
+      const kernel = firstAbove(compute.endNs, startNs);
+      const copy = firstAbove(copies.endNs, startNs);
+      return copies.endNs[copy - 1] > compute.endNs[kernel - 1] && copies.startNs[copy] < compute.startNs[kernel];
+    });
+}

@@ -1,0 +1,26 @@
+import { partNs } from '../../breakdown.ts';
+import { longestInterval } from '../../intervals.ts';
+import { labelRoles, Role } from '../../roles.ts';
+import type { Finding } from '../finding.ts';
+import { deviceName, eventEvidence, longestEvent, matters, timeAndShare, timeStake, type Step } from '../step.ts';
+
+/** The last gradients can never be hidden, and cost a well-tuned job a few percent. */
+const STEP_SHARE = 0.1;
+
+export function exposedCollectives(step: Step): Finding | null {
+  const ns = partNs(step, 'collectives');
+  if (!matters(step, ns, STEP_SHARE)) return null;
+  const roles = labelRoles(step.trace);
+  const longest = longestInterval(step.shares.map(({ collectives }) => collectives));
+  const event = longestEvent(step, longest, (one) => roles[step.trace.label[one]] === Role.Collective);
+  const evidence = eventEvidence(step, event, 'Show the longest');
+  return {
+    rule: 'exposed-collectives',
+    title: `Collectives run on ${deviceName(step)} with no computing to hide them for ${timeAndShare(step, ns)}.`,
+    detail:
+      'Reduce gradients in several packs as they become ready (bytes_per_pack), in a smaller type, or less often by accumulating them. A collective also waits for the slowest replica, so check that the replicas are even.',
+    nodes: [evidence.selection.node],
+    stake: timeStake(step, ns),
+    evidence,
+  };
+}

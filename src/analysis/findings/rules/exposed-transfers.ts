@@ -1,0 +1,58 @@
+import { laneOf, Work } from '../../../model/trace.ts';
+import { partNs } from '../../breakdown.ts';
+import { longestInterval } from '../../intervals.ts';
+import { labelRoles, Role } from '../../roles.ts';
+import { tracedPath } from '../../traced-path.ts';
+import type { Finding } from '../finding.ts';
+import {
+  deviceName,
+  eventEvidence,
+  largest,
+  longestEvent,
+  matters,
+  sentence,
+  timeAndShare,
+  timeStake,
+  type Step,
+} from '../step.ts';
+
+/** Every step copies its batch in and its loss out, which should stay well under this. */
+const STEP_SHARE = 0.1;
+
+export async function exposedTransfers(step: Step): Promise<Finding | null> {
+  const { trace } = step;
+  const exposedNs = partNs(step, 'copies');
+  // A transfer can hold up the step while other work keeps the devices busy.
+  const path = trace.work.includes(Work.Transfer) ? await tracedPath(trace, step.run.window) : null;
+  const isOnPath = path !== null && path.transferNs >= exposedNs;
+  const ns = isOnPath ? path.transferNs : exposedNs;
+  if (!matters(step, ns, STEP_SHARE)) return null;
+  const roles = labelRoles(trace);
+  const isCopy = (event: number): boolean =>
+    trace.work[event] === Work.Transfer || roles[trace.label[event]] === Role.Copy;
+  const event = isOnPath
+    ? path.events[
+        largest(
+          path.runNs.map((runNs, place) => (isCopy(path.events[place]) ? runNs : 0)),
+          1,
+        ).keys[0]
+      ]
+    : longestEvent(step, longestInterval(step.shares.map(({ copies }) => copies)), isCopy);
+  const isNetwork = trace.devices[trace.lanes[laneOf(trace, event)].device].kind === 'cpu';
+  const what = isNetwork ? 'network transfers' : 'copies';
+  const evidence = eventEvidence(step, event, 'Show the longest');
+  return {
+    rule: 'exposed-transfers',
+    title: sentence(
+      isOnPath
+        ? `${what} on the chain that ended the step take ${timeAndShare(step, ns)}`
+        : `${deviceName(step)} does nothing but wait for ${what} for ${timeAndShare(step, ns)}`,
+    ),
+    detail: isNetwork
+      ? 'Send less: keep variables on the task that uses them, add up gradients before they are sent, or send them in a smaller type.'
+      : 'Keep tensors on the device between ops and between steps, copy them in a smaller type, or start each copy sooner so that computing hides it.',
+    nodes: [evidence.selection.node],
+    stake: timeStake(step, ns),
+    evidence,
+  };
+}

@@ -1,0 +1,36 @@
+import { partNs } from '../../breakdown.ts';
+import { longestInterval } from '../../intervals.ts';
+import { labelRoles, Role } from '../../roles.ts';
+import type { Finding } from '../finding.ts';
+import {
+  deviceName,
+  eventEvidence,
+  longestEvent,
+  matters,
+  sentence,
+  timeAndShare,
+  timeStake,
+  type Step,
+} from '../step.ts';
+
+/** A pipeline that keeps up hands over a batch in microseconds. A tenth of the step is past any doubt. */
+const STEP_SHARE = 0.1;
+
+export function inputWait(step: Step): Finding | null {
+  const ns = partNs(step, 'input');
+  if (!matters(step, ns, STEP_SHARE)) return null;
+  const roles = labelRoles(step.trace);
+  const longest = longestInterval(step.shares.map(({ input }) => input));
+  const event = longestEvent(step, longest, (one) => roles[step.trace.label[one]] === Role.Input);
+  const evidence = eventEvidence(step, event, 'Show the longest wait');
+  return {
+    rule: 'input-wait',
+    title: sentence(`${deviceName(step)} waits for input for ${timeAndShare(step, ns)}`),
+    detail: evidence.selection.node.includes('DataLoader')
+      ? 'Give the DataLoader more workers, and set pin_memory=True.'
+      : 'End the pipeline with prefetch(tf.data.AUTOTUNE), and give its maps and interleaves num_parallel_calls. Open its tf.data model here to find the slowest stage.',
+    nodes: [evidence.selection.node],
+    stake: timeStake(step, ns),
+    evidence,
+  };
+}

@@ -1,0 +1,52 @@
+import { sum } from 'd3-array';
+import { formatCount, formatDuration } from '../../../model/units.ts';
+import { subjectOf } from '../../breakdown.ts';
+import { tracedPath } from '../../traced-path.ts';
+import type { Finding } from '../finding.ts';
+import { computeTimesNs, eventEvidence, largest, matters, timeAndShare, timeStake, type Step } from '../step.ts';
+
+/** The chain is the step when its ops run for this much of it. */
+const CHAIN_SHARE = 0.7;
+/** With less work than this for each unit of the chain, next to nothing runs beside it. */
+const SERIAL_PARALLELISM = 1.2;
+/**
+ * A trace does not show the threads inside an op, and a large op usually keeps every core busy by itself.
+ * One shorter than this is seldom split among threads, so while it runs alone the other cores are spare.
+ */
+const SINGLE_THREADED_NS = 100_000;
+const STEP_SHARE = 0.4;
+
+export async function serialChain(step: Step): Promise<Finding | null> {
+  const deviceCount = step.accelerators.length;
+  // One stream of kernels is how a single GPU is meant to work.
+  if (step.isBlind || deviceCount === 1) return null;
+  const timesNs = computeTimesNs(step);
+  const workNs = sum(timesNs);
+  const path = workNs <= SERIAL_PARALLELISM * step.elapsedNs && (await tracedPath(step.trace, step.run.window));
+  if (!path) return null;
+  const onChainNs = path.runNs.map((ns, place) => Math.min(ns, timesNs[path.events[place]]));
+  const chainNs = sum(onChainNs);
+  if (path.runningNs < CHAIN_SHARE * step.elapsedNs || workNs > SERIAL_PARALLELISM * chainNs) return null;
+  const smallNs = onChainNs.filter((ns) => ns > 0 && ns < SINGLE_THREADED_NS);
+  const ns = deviceCount > 1 ? chainNs * (1 - 1 / deviceCount) : sum(smallNs);
+  if (!matters(step, ns, STEP_SHARE)) return null;
+  const evidence = {
+    ...eventEvidence(step, path.events[largest(onChainNs, 1).keys[0]], 'Show the chain'),
+    range: step.range,
+    showsChain: true,
+  };
+  return {
+    rule: 'serial-chain',
+    title:
+      deviceCount > 1
+        ? `The ${subjectOf(step)} take turns: one chain of kernels runs for ${timeAndShare(step, chainNs)} with almost nothing beside it.`
+        : `A chain of ${formatCount(smallNs.length)} ops, each under ${formatDuration(SINGLE_THREADED_NS)}, runs one at a time for ${timeAndShare(step, ns)}, leaving the other cores spare.`,
+    detail:
+      deviceCount > 1
+        ? 'Split the batch into micro-batches so that the devices overlap, or give each device a whole replica.'
+        : 'More cores will not help. Give each op more work with a larger batch, fuse the chain by compiling (jit_compile=True), or run several steps at once.',
+    nodes: [evidence.selection.node],
+    stake: timeStake(step, ns),
+    evidence,
+  };
+}

@@ -1,0 +1,40 @@
+import { median } from 'd3-array';
+import { formatCount, formatDuration } from '../../../model/units.ts';
+import { lengthNs } from '../../intervals.ts';
+import type { Finding } from '../finding.ts';
+import { computeTimesNs, matters, timeAndShare, timeStake, type Step } from '../step.ts';
+
+/** Dispatching an op or launching a kernel costs the host 5 to 20 µs, so a longer one hides the next launch. */
+const TINY_NS = 20_000;
+/** A gap up to this is the cost of dispatch. A longer one has another cause. */
+export const DISPATCH_GAP_NS = 200_000;
+const LEAST_RUNS = 100;
+const STEP_SHARE = 0.25;
+/** The evidence shows this many runs, so that the gaps between them can be seen. */
+const RUNS_SHOWN = 60;
+
+export function tinyOps(step: Step): Finding | null {
+  const gapsNs =
+    step.shares.reduce((sum, { idle }) => sum + lengthNs(idle, (ns) => ns <= DISPATCH_GAP_NS), 0) / step.shares.length;
+  if (step.isBlind || !matters(step, gapsNs, STEP_SHARE)) return null;
+  const timesNs = computeTimesNs(step).filter((ns) => ns > 0);
+  const medianNs = median(timesNs) ?? Infinity;
+  if (timesNs.length < LEAST_RUNS || medianNs > TINY_NS) return null;
+  const onDevice = step.accelerators.length > 0;
+  const { startNs, endNs } = step.shares[0].compute;
+  const middle = startNs.length >> 1;
+  return {
+    rule: 'tiny-ops',
+    title: `Half of the ${formatCount(timesNs.length)} ${onDevice ? 'kernels' : 'op runs'} take ${formatDuration(medianNs)} or less, and the short gaps between them add up to ${timeAndShare(step, gapsNs)}.`,
+    detail: onDevice
+      ? 'The host cannot launch kernels as fast as they finish. Fuse them by compiling (jit_compile=True, or torch.compile), or use a larger batch. Tracing widens these gaps.'
+      : 'Scheduling each op costs as much as running it. Fuse them by compiling (jit_compile=True), or use a larger batch. Tracing widens these gaps.',
+    nodes: [],
+    stake: timeStake(step, gapsNs),
+    evidence: {
+      view: 'timeline',
+      label: 'Show the gaps',
+      range: { startNs: startNs[middle], endNs: endNs[Math.min(middle + RUNS_SHOWN, endNs.length - 1)] },
+    },
+  };
+}

@@ -1,0 +1,130 @@
+import { memoize } from '../../model/memo.ts';
+import type { Run } from '../../model/profile.ts';
+import { Work, type TimeRange } from '../../model/trace.ts';
+import { formatDuration, formatPercent } from '../../model/units.ts';
+import { subjectOf } from '../breakdown.ts';
+import { selectionOfEvent } from '../locate.ts';
+import { labelRoles, Role } from '../roles.ts';
+import { selfTimesNs } from '../self-time.ts';
+import { stepSplit, tracesThreads, type StepSplit } from '../step-split.ts';
+import { clippedNs } from '../window.ts';
+import type { Evidence, Finding } from './finding.ts';
+
+/** What the rules about time are asked of. */
+export interface Step extends StepSplit {
+  run: Run;
+  elapsedNs: number;
+}
+
+export type TimeRule = (step: Step) => Finding | null | Promise<Finding | null>;
+
+/** One traced step varies by this much from scheduling alone, and tracing adds as much. */
+const NOISE_NS = 1e6;
+
+export function stepOf(run: Run): Step | null {
+  const split = stepSplit(run);
+  return split && { ...split, run, elapsedNs: split.range.endNs - split.range.startNs };
+}
+
+/** Whether a time is above noise, and at least this part of the step. */
+export function matters(step: Step, ns: number, share: number): boolean {
+  return ns >= NOISE_NS && ns >= share * step.elapsedNs;
+}
+
+export function timeStake(step: Step, ns: number): { ns: number; share: number } {
+  return { ns, share: ns / step.elapsedNs };
+}
+
+/** Whether the range is known to be whole steps. A trace of executors, not of threads, is always one step. */
+export function isSteps({ stepCount, trace }: Step): boolean {
+  return stepCount > 0 || !tracesThreads(trace);
+}
+
+/** "12 ms (40% of the step)". */
+export function timeAndShare(step: Step, ns: number): string {
+  const whole = step.stepCount > 1 ? `${step.stepCount} steps` : isSteps(step) ? 'the step' : 'the trace';
+  return `${formatDuration(ns)} (${formatPercent(ns / step.elapsedNs)} of ${whole})`;
+}
+
+/** "the CPU", "GPU 0" or "the average TPU". */
+export function deviceName(step: Step): string {
+  const { accelerators, trace } = step;
+  if (accelerators.length > 1) return `the average ${trace.devices[accelerators[0]].kind.toUpperCase()}`;
+  return accelerators.length === 1 ? subjectOf(step) : 'the CPU';
+}
+
+export function sentence(text: string): string {
+  return `${text[0].toUpperCase()}${text.slice(1)}.`;
+}
+
+/** "a", "a and b", "a, b and c". */
+export function listed(names: string[]): string {
+  return names.length > 1 ? `${names.slice(0, -1).join(', ')} and ${names.at(-1)}` : names[0];
+}
+
+/** The accepted event with the most time in the range, or -1. */
+export function longestEvent({ trace }: Step, range: TimeRange, accept: (event: number) => boolean): number {
+  let longest = -1;
+  let longestNs = 0;
+  for (let event = 0; event < trace.eventCount; event++) {
+    if (trace.durationNs[event] <= longestNs || trace.work[event] > Work.Wait) continue;
+    const ns = clippedNs(trace.startNs[event], trace.durationNs[event], range);
+    if (ns <= longestNs || !accept(event)) continue;
+    longest = event;
+    longestNs = ns;
+  }
+  return longest;
+}
+
+/** The timeline around an event, with the event selected. */
+export function eventEvidence(
+  { trace }: Step,
+  event: number,
+  label: string,
+): Evidence & Required<Pick<Evidence, 'selection'>> {
+  const range = { startNs: trace.startNs[event], endNs: trace.startNs[event] + trace.durationNs[event] };
+  return { view: 'timeline', label, selection: selectionOfEvent(trace, event), range };
+}
+
+/** By event: its self time in the step if it is the model's computing, which is the kernels where there are any. */
+export const computeTimesNs = memoize((step: Step): Float64Array => {
+  const { trace, range } = step;
+  const { work, label, labels, startNs } = trace;
+  const roles = labelRoles(trace);
+  const hasOps = labels.isOp.includes(1);
+  const selfNs = selfTimesNs(trace, step.run.window);
+  const onDevice = step.accelerators.length > 0;
+  const timesNs = new Float64Array(trace.eventCount);
+  for (let event = 0; event < timesNs.length; event++) {
+    const counts = onDevice
+      ? work[event] === Work.Kernel
+      : work[event] === Work.Cpu && (!hasOps || labels.isOp[label[event]]);
+    const isInside = step.run.window || (startNs[event] >= range.startNs && startNs[event] < range.endNs);
+    if (counts && isInside && roles[label[event]] === Role.Compute) timesNs[event] = selfNs[event];
+  }
+  return timesNs;
+});
+
+/** The largest sums by key, largest first, and how many keys have any. */
+export function largest(sums: Float64Array, limit: number): { keys: number[]; keyCount: number; total: number } {
+  const keys: number[] = [];
+  let keyCount = 0;
+  let total = 0;
+  for (let key = 0; key < sums.length; key++) {
+    if (!(sums[key] > 0)) continue;
+    keyCount++;
+    total += sums[key];
+    if (keys.length === limit && sums[key] <= sums[keys[limit - 1]]) continue;
+    keys.push(key);
+    keys.sort((a, b) => sums[b] - sums[a]).splice(limit);
+  }
+  return { keys, keyCount, total };
+}
+
+/** Adds up a figure by event under a string of each event's label. */
+export function sumByString({ trace }: Step, column: 'op' | 'node' | 'name', byEvent: Float64Array): Float64Array {
+  const sums = new Float64Array(trace.strings.size);
+  const strings = trace.labels[column];
+  for (let event = 0; event < byEvent.length; event++) sums[strings[trace.label[event]]] += byEvent[event];
+  return sums;
+}

@@ -26,7 +26,7 @@ const NEGLIGIBLE = 1.02;
 /** The smallest parallelism that keeps the consumer fed, or failing that, that gives the best rate within today's limits. */
 export function suggestSettings(pipeline: Pipeline, current: Settings): Suggestion {
   const base: Settings = CONSUMER_KEY in current ? { [CONSUMER_KEY]: current[CONSUMER_KEY] } : {};
-  const { gapNs, times } = predict(pipeline, base);
+  const { gapNs, times, inputBound } = predict(pipeline, base);
   const workNs = ({ fold }: Knob): number =>
     sum(pipeline.folds[fold], (index) => times.perOutput[index] * selfNsOf(pipeline.nodes[index]));
   const all = pipeline.folds.flatMap((_, fold) => knobsOf(pipeline, fold).filter(isParallelism));
@@ -36,15 +36,20 @@ export function suggestSettings(pipeline: Pipeline, current: Settings): Suggesti
 
   const settingsOf = (calls: number[]): Settings => ({ ...base, ...settingsFor(pipeline, knobs, calls) });
   const stageNs = (calls: number[]): number => predict(pipeline, settingsOf(calls)).bottleneck?.stageNs ?? 0;
-  const withinLimits = knobs.map((knob) => ceilingOf(pipeline, knob, 0));
-  const beyondLimits = knobs.map((knob) => ceilingOf(pipeline, knob, MOST_CALLS));
+  const withinLimits = knobs.map((knob) => ceilingWithinLimits(pipeline, knob));
+  const beyondLimits = knobs.map((knob) =>
+    // Copies share the pool, so it is their interleave that gets wider.
+    copiesOf(pipeline, knob) > 1 ? Math.ceil(knob.recorded) : Math.max(MOST_CALLS, ceilingWithinLimits(pipeline, knob)),
+  );
   const enough = [withinLimits, beyondLimits].find((calls) => gapNs !== null && stageNs(calls) <= gapNs);
   const calls = enough ?? withinLimits;
   const goalNs = enough && gapNs !== null ? gapNs : stageNs(calls) * NEGLIGIBLE;
 
   // Nodes with little work are lowered first, which leaves the parallelism where the work is.
   knobs.forEach((knob, index) => {
-    for (let low = knob.least; low < calls[index];) {
+    // While the consumer waits, taking threads from another node is no help.
+    const floor = inputBound === false ? knob.least : Math.max(knob.least, Math.ceil(knob.recorded));
+    for (let low = floor; low < calls[index];) {
       const middle = Math.floor((low + calls[index]) / 2);
       if (stageNs(calls.with(index, middle)) <= goalNs) calls[index] = middle;
       else low = middle + 1;
@@ -52,13 +57,13 @@ export function suggestSettings(pipeline: Pipeline, current: Settings): Suggesti
   });
 
   const rate = `${formatNumber(1e9 / stageNs(calls))} ${outputNoun(pipeline)[1]}/s`;
-  const best = `These are the smallest that give the best rate within today's limits, ${rate}.`;
+  const best = `These are the smallest settings that give the best rate within the pool and cycle lengths, ${rate}.`;
   return {
     settings: settingsOf(calls),
     feedsConsumer: gapNs === null ? null : enough !== undefined,
     sentence: enough
       ? `These are the smallest settings that keep the consumer fed: ${rate}.`
-      : `${gapNs === null ? "The consumer's rate is unknown." : `No settings up to ${MOST_CALLS} parallel calls keep the consumer fed.`} ${best}`,
+      : `${gapNs === null ? "The consumer's rate is unknown." : `Even ${MOST_CALLS} parallel calls would not keep the consumer fed.`} ${best}`,
   };
 }
 
@@ -69,10 +74,11 @@ export function pythonFor(pipeline: Pipeline, settings: Settings): string[] {
     const node = nodes[first];
     const setting = (name: string): number | undefined => settings[knobKey(pipeline, node.fold, name)];
     const calls = parameterOf(node, 'parallelism')?.asked;
-    const comment = `  # ${pipeline.nodes[first].name.replace(/\W/g, '')} #${node.id}`;
-    if (setting('buffer_size') !== undefined) return `dataset = dataset.prefetch(${setting('buffer_size')})${comment}`;
+    // A name from the file must not be able to end the comment.
+    const comment = `# ${pipeline.nodes[first].name.replace(/\W/g, '')} #${node.id}`;
+    if (setting('buffer_size') !== undefined) return [comment, `dataset = dataset.prefetch(${setting('buffer_size')})`];
     if (!setting('parallelism') && !setting('cycle_length')) return [];
-    return parallelCall(node, calls ?? 'None', cycleLengthOf(node)) + comment;
+    return [comment, parallelCall(node, calls ?? 'None', cycleLengthOf(node))];
   });
   return POOL_KEY in settings ? [...lines, poolLine(settings[POOL_KEY])] : lines;
 }
@@ -90,12 +96,11 @@ function copiesOf(pipeline: Pipeline, knob: Knob): number {
   return Math.max(1, pipeline.folds[knob.fold].filter((index) => pipeline.nodes[index].timed).length);
 }
 
-function ceilingOf(pipeline: Pipeline, knob: Knob, atLeast: number): number {
+function ceilingWithinLimits(pipeline: Pipeline, knob: Knob): number {
   const node = pipeline.nodes[pipeline.folds[knob.fold][0]];
-  if (isInterleave(node)) return Math.max(cycleLengthOf(node), atLeast);
-  // Copies share the pool, so a reader's parallelism is the way to widen them.
-  if (copiesOf(pipeline, knob) > 1) return Math.ceil(knob.recorded);
-  return Math.ceil(Math.max(poolSizeOf(pipeline.nodes) ?? USUAL_POOL, knob.recorded, atLeast));
+  const pool = poolSizeOf(pipeline.nodes) ?? USUAL_POOL;
+  const limit = isInterleave(node) ? cycleLengthOf(node) : Math.floor(pool / copiesOf(pipeline, knob));
+  return Math.ceil(Math.max(limit, knob.recorded));
 }
 
 /** Leaves out what is already in force, and raises the limits that the calls would run into. */

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { CONSUMER_KEY, POOL_KEY } from '../../analysis/pipeline/knobs.ts';
 import type { PipelineReport } from '../../analysis/pipeline/report.ts';
 import type { Suggestion } from '../../analysis/pipeline/suggest.ts';
@@ -28,6 +28,11 @@ export function SidePanel({
 function WhatIf({ report, suggestion }: { report: PipelineReport; suggestion: Suggestion | null }): ReactNode {
   const { recorded, predicted, python, warnings, noun } = report;
   const flags = Object.entries(report.settings).map(([key, value]) => `--set ${key}=${value}`);
+  const advice = useRef<HTMLDivElement>(null);
+  // In a narrow pane this section lies below the stages. Its notes arrive with the report for the suggested settings.
+  useEffect(() => {
+    if (suggestion) advice.current?.scrollIntoView({ block: 'nearest' });
+  }, [suggestion, report]);
   return (
     <Section title="What if">
       <div className={styles.globals}>
@@ -66,7 +71,7 @@ function WhatIf({ report, suggestion }: { report: PipelineReport; suggestion: Su
           },
         ]}
       />
-      <div role="status" className={styles.advice}>
+      <div ref={advice} role="status" className={styles.advice}>
         {suggestion && <Note>{suggestion.sentence}</Note>}
         {warnings.map((warning) => (
           <Note key={warning} tone="warning">
@@ -78,7 +83,10 @@ function WhatIf({ report, suggestion }: { report: PipelineReport; suggestion: Su
       <p className={styles.hint}>
         {flags.length > 0 ? (
           <>
-            On the command line: <code>{flags.join(' ')}</code>
+            On the command line:{' '}
+            {flags.map((flag) => (
+              <code key={flag}>{flag} </code>
+            ))}
           </>
         ) : (
           'Move a slider, or press Suggest, to see the predicted rate and the Python for it.'

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { OpSignature } from '../../engine/queries/signature.ts';
 import { showView } from '../../store/navigation.ts';
-import { pickOp, useRegistry } from '../../store/views/registry.ts';
+import { browseOp } from '../../store/views/registry.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section } from '../ui/content.tsx';
 import styles from './signature.module.css';
@@ -12,8 +12,7 @@ export function SignatureSection({ signature }: { signature: OpSignature | null 
   if (!signature) return null;
   const { card, source } = signature;
   const showInRegistry = (): void => {
-    pickOp(card.name);
-    useRegistry.setState({ mode: 'browse', source: source.key });
+    browseOp(card.name, source.key);
     showView('registry');
   };
   const link = source.key !== null && (

@@ -26,18 +26,17 @@ export interface OpPage {
   rows: OpRow[];
   offset: number;
   rowCount: number;
-  /** The op to show when none is picked. */
-  first: string | null;
-  /** The row of `reveal`, or -1. */
-  revealIndex: number;
+  /** The picked op if it is among the rows, else the first, with its neighbours. */
+  shown: { name: string; index: number; previous: string; next: string } | null;
   opCount: number;
   definitionCount: number;
-  dtypes: string[];
 }
 
 export interface OpDetail {
   /** Newest first, each with how it differs from the one before. */
   definitions: { card: OpCard; changes: OpChange[] }[];
+  /** Only its documentation is known. */
+  untyped: boolean;
   usage: OpUsage;
   nodes: Selection[];
 }
@@ -82,23 +81,31 @@ export const registryQueries = {
 
   async registryOps(
     run: Run,
-    params: OpFilter & { source: string | null; offset: number; limit: number; reveal: string | null },
+    params: OpFilter & { source: string | null; offset: number; limit: number; picked: string | null },
     context: QueryContext,
   ): Promise<OpPage> {
     const source = pickSource(await opSources(run, context), params.source);
     const opList = await source.load();
     const rows = browseOps(opList, await openApiDefs(run, context), await usageByOp(run), params);
+    const index = Math.max(
+      0,
+      rows.findIndex(({ name }) => name === params.picked),
+    );
+    const nameAt = (row: number): string => rows[(row + rows.length) % rows.length].name;
     return {
       source: source.key,
       rows: rows.slice(params.offset, params.offset + params.limit),
       offset: params.offset,
       rowCount: rows.length,
-      first: rows.at(0)?.name ?? null,
-      revealIndex: rows.findIndex(({ name }) => name === params.reveal),
+      shown:
+        rows.length > 0 ? { name: nameAt(index), index, previous: nameAt(index - 1), next: nameAt(index + 1) } : null,
       opCount: definitionsByName(opList).size,
       definitionCount: opList.op.length,
-      dtypes: dtypesIn(opList),
     };
+  },
+
+  async registryDtypes(run: Run, params: { source: string | null }, context: QueryContext): Promise<string[]> {
+    return dtypesIn(await loadSource(run, params.source, context));
   },
 
   async registryOp(run: Run, params: { source: string; name: string }, context: QueryContext): Promise<OpDetail> {
@@ -108,6 +115,7 @@ export const registryQueries = {
       definitions: history
         .map((op, at) => ({ card: opCard(op, api), changes: at > 0 ? opChanges(history[at - 1], op) : [] }))
         .reverse(),
+      untyped: params.source === 'documented' && !findOp(await loadSource(run, 'built-in', context), params.name),
       usage: (await usageByOp(run)).get(params.name) ?? UNUSED,
       nodes: await nodesOfOp(run, params.name, LISTED_NODES),
     };
@@ -161,15 +169,5 @@ export const registryQueries = {
     const ops = diffOf(await before.load())(await after.load());
     const kept = ops.filter(({ status }) => status !== 'removed').length;
     return { before: before.key, after: after.key, ops, unchanged: definitionsByName(await after.load()).size - kept };
-  },
-
-  /** An op's latest definition in each of several sources. */
-  async registryCards(
-    run: Run,
-    params: { sources: string[]; name: string },
-    context: QueryContext,
-  ): Promise<(OpCard | null)[]> {
-    const lists = await Promise.all(params.sources.map((key) => loadSource(run, key, context)));
-    return lists.map((list) => findOp(list, params.name)).map((op) => (op ? opCard(op) : null));
   },
 };

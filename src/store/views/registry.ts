@@ -26,3 +26,10 @@ export const useRegistry = linkedState('registry', {
 export function pickOp(op: string): void {
   useRegistry.setState({ pick: { op, over: useFocus.getState().selection?.node ?? null } });
 }
+
+/** Shows an op's page, and drops the filters that could hide it. */
+export function browseOp(op: string, source: string | null): void {
+  pickOp(op);
+  useRegistry.setState({ mode: 'browse', source, dtype: null, flag: null, usedOnly: false });
+  useFocus.setState({ search: '' });
+}

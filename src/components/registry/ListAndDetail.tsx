@@ -1,0 +1,21 @@
+import type { ReactNode } from 'react';
+import { Split } from '../ui/Split.tsx';
+import styles from './registry.module.css';
+
+export function ListAndDetail(props: { list: ReactNode; footer: string; detail: ReactNode }): ReactNode {
+  return (
+    <div className={styles.fill}>
+      <Split
+        direction="horizontal"
+        secondSize="58%"
+        first={
+          <div className={styles.list}>
+            {props.list}
+            <p role="status">{props.footer}</p>
+          </div>
+        }
+        second={<div className={styles.detail}>{props.detail}</div>}
+      />
+    </div>
+  );
+}

@@ -15,6 +15,7 @@ export interface BreakdownPart {
 export interface Breakdown {
   /** Whose time it is: "GPU 0", "mean of 4 TPUs", "CPU". */
   subject: string;
+  onAccelerator: boolean;
   /** How many marked steps it covers; 0 when the trace marks none. */
   stepCount: number;
   range: TimeRange;
@@ -74,6 +75,7 @@ export function breakdown(run: Run): Breakdown | null {
   }));
   return {
     subject: accelerators.length > 1 ? `mean of ${subjectOf(split)}` : subjectOf(split),
+    onAccelerator: accelerators.length > 0,
     stepCount,
     range,
     elapsedNs: range.endNs - range.startNs,

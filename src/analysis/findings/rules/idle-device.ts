@@ -1,4 +1,4 @@
-import { maxIndex, mean } from 'd3-array';
+import { maxIndex, mean, minIndex } from 'd3-array';
 import { deviceTitle, Work, type TimeRange } from '../../../model/trace.ts';
 import { formatDuration } from '../../../model/units.ts';
 import { lengthNs, longestInterval } from '../../intervals.ts';
@@ -49,11 +49,21 @@ export function idleDevice(step: Step): Finding | null {
     ),
     detail: isUneven
       ? 'The other devices are busier. Spread the work more evenly, or split the batch so that they overlap.'
-      : `In the longest gap, ${formatDuration(gap.endNs - gap.startNs)}, the host is ${where}. Move such work out of the step, and avoid reading results back after every step.`,
+      : `${lateStart(step)}In the longest gap, ${formatDuration(gap.endNs - gap.startNs)}, the host is ${where}. Move such work out of the step, and avoid reading results back after every step.`,
     nodes: call ? [call] : [],
     stake: timeStake(step, ns),
     evidence: { view: 'timeline', label: 'Show the longest gap', range: gap },
   };
+}
+
+/** A sentence on replicas that begin far apart; else empty. */
+function lateStart(step: Step): string {
+  const startsNs = step.shares.map(({ compute }) => compute.startNs[0]);
+  const [first, last] = [minIndex(startsNs), maxIndex(startsNs)];
+  const lateNs = startsNs[last] - startsNs[first];
+  if (!matters(step, lateNs, STEP_SHARE)) return '';
+  const title = (place: number): string => deviceTitle(step.trace.devices[step.accelerators[place]]);
+  return `${title(last)} starts ${formatDuration(lateNs)} after ${title(first)}. `;
 }
 
 function hostCallIn(step: Step, gap: TimeRange): string | null {

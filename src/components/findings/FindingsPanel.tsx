@@ -1,0 +1,72 @@
+import { ArrowRight, CircleCheck } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Finding } from '../../analysis/findings/finding.ts';
+import { formatBytes, formatDuration } from '../../model/units.ts';
+import { isPainted, useSession } from '../../store/session.ts';
+import { useQuery, useTarget } from '../../store/use-query.ts';
+import { usePipeline } from '../../store/views/pipeline.ts';
+import { Button } from '../ui/Button.tsx';
+import { Section, Spinner } from '../ui/content.tsx';
+import { Term } from '../ui/overlays.tsx';
+import { BreakdownBar } from './BreakdownBar.tsx';
+import styles from './findings.module.css';
+import { showEvidence } from './show-evidence.ts';
+
+/** Where the step's time went, and what to do about it. Neither is asked for until the view has painted. */
+export function FindingsPanel(): ReactNode {
+  const mayAsk = useHasPainted();
+  const settings = usePipeline((pipeline) => pipeline.settings);
+  const { data: breakdown } = useQuery('findingsBreakdown', mayAsk ? null : undefined);
+  const { data: findings } = useQuery('findingsList', mayAsk && breakdown !== undefined ? { settings } : undefined);
+  return (
+    <>
+      {breakdown && <BreakdownBar breakdown={breakdown} />}
+      {breakdown && findings === undefined && <Spinner label="Looking for what to fix" />}
+      {findings && (
+        <Section title="Findings">
+          {findings.length === 0 ? (
+            <p className={styles.none}>
+              <CircleCheck size={14} aria-hidden />
+              Nothing stands out.
+            </p>
+          ) : (
+            <ol className={styles.list}>
+              {findings.map((finding) => (
+                <FindingItem key={finding.rule} finding={finding} />
+              ))}
+            </ol>
+          )}
+        </Section>
+      )}
+    </>
+  );
+}
+
+/** Stays true while another view of the same step paints, so that the panel does not flicker. */
+function useHasPainted(): boolean {
+  const target = useTarget();
+  const painted = useSession(isPainted);
+  const [paintedTarget, setPaintedTarget] = useState<typeof target>();
+  if (painted && paintedTarget !== target) setPaintedTarget(target);
+  return paintedTarget === target;
+}
+
+function FindingItem({ finding: { title, detail, stake, evidence } }: { finding: Finding }): ReactNode {
+  const [amount, definition] =
+    'ns' in stake
+      ? [formatDuration(stake.ns), 'The most time that a fix could save. Findings can overlap, so these do not add up.']
+      : [formatBytes(stake.bytes), 'The most that a fix could take off the peak.'];
+  return (
+    <li>
+      <p className={styles.title}>{title}</p>
+      <p className={styles.detail}>{detail}</p>
+      <footer>
+        <Button variant="link" className={styles.link} onClick={() => showEvidence(evidence)}>
+          {evidence.label}
+          <ArrowRight size={12} aria-hidden />
+        </Button>
+        <Term definition={definition}>{amount} at stake</Term>
+      </footer>
+    </li>
+  );
+}

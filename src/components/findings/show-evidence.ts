@@ -1,0 +1,24 @@
+import type { Evidence } from '../../analysis/findings/finding.ts';
+import { useFocus } from '../../store/focus.ts';
+import { showStep, showView } from '../../store/navigation.ts';
+import { useMemoryView } from '../../store/views/memory.ts';
+import { useOpsView } from '../../store/views/ops.ts';
+
+/** Of the range's length, on each side, so that what comes before and after shows too. */
+const MARGIN = 0.15;
+
+/** Clears whatever filter could hide the evidence. */
+export function showEvidence({ view, step, selection, range, search, groupBy, allocator }: Evidence): void {
+  if (step !== undefined) showStep(step);
+  const marginNs = range ? MARGIN * (range.endNs - range.startNs) : 0;
+  useFocus.setState({
+    selection: selection ?? null,
+    search: search ?? '',
+    // A stretch with no event of its own, such as a gap, is marked as if dragged.
+    range: range && !selection ? range : null,
+    viewport: range ? { startNs: range.startNs - marginNs, endNs: range.endNs + marginNs } : null,
+  });
+  if (groupBy) useOpsView.setState({ ...useOpsView.getInitialState(), groupBy });
+  if (allocator !== undefined) useMemoryView.setState({ ...useMemoryView.getInitialState(), allocator });
+  showView(view);
+}

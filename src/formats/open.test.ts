@@ -108,6 +108,8 @@ describe('bad input', () => {
     [Buffer.from('\ufeffnode { name: "a" }', 'utf16le'), /UTF-16/],
     [String.raw`b'\n\x05\n\x03abc'`, /printed form/],
     ['{"name": "a package", "version": "1.0.0", "scripts": {}}', /neither a TensorFlow message nor a Chrome trace/],
+    ['hi', /text, but neither/],
+    [' '.repeat(5000), /empty/],
     ['Dear colleague,\nhere is the profile.', /text, but neither/],
     [bytes('\x1f\x8b\x08'), /gzip file that is damaged or cut short/],
     ['dev_stats { device: "/cpu:0" }', /StepStats, but it holds no events/],

@@ -28,6 +28,7 @@ export default function RawView(): ReactNode {
   const { toggled, revealed, current, showDefaults } = useRaw();
   const rows = useQuery('rawRows', { toggled, revealed, showDefaults }).data;
   const detail = useQuery('rawDetail', { id: current }).data;
+  const isProtobuf = detail?.isProtobuf ?? true;
   const isSearching = useRawSearch();
   const selectedOp = useFocus((focus) => focus.selection?.node);
   usePainted(rows !== undefined);
@@ -42,11 +43,13 @@ export default function RawView(): ReactNode {
         <Button icon={ChevronsDownUp} title="Close what you opened" onClick={resetRows}>
           Reset
         </Button>
-        <Checkbox
-          label="Show defaults"
-          checked={showDefaults}
-          onChange={(checked) => useRaw.setState({ showDefaults: checked })}
-        />
+        {isProtobuf && (
+          <Checkbox
+            label="Show defaults"
+            checked={showDefaults}
+            onChange={(checked) => useRaw.setState({ showDefaults: checked })}
+          />
+        )}
         {selectedOp && (
           <Button icon={Crosshair} title={selectedOp} onClick={() => useFocus.setState({ search: selectedOp })}>
             Find the selected op
@@ -54,7 +57,7 @@ export default function RawView(): ReactNode {
         )}
         {isSearching && <output className="muted">Searching…</output>}
         <Spacer />
-        <Exports isProtobuf={detail?.isProtobuf ?? true} />
+        <Exports isProtobuf={isProtobuf} />
       </Toolbar>
       {rows ? <RawTree rows={rows} /> : <Spinner label="Listing the fields" />}
       {detail && <Detail {...detail} />}

@@ -54,6 +54,14 @@ describe('a protobuf', () => {
     ]);
   });
 
+  test('previews what is inside a closed message', async () => {
+    const rows = await rawRows(await runFrom(GRAPH), { toggled: [], revealed: null, showDefaults: false });
+    expect(rows.slice(-2).map(({ preview }) => preview)).toEqual([
+      'type: DT_HALF',
+      'list {s: 00 ff · i: [9007199254740993, -1] · f: [0.1]}',
+    ]);
+  });
+
   test('shows unknown fields, and defaults when asked', async () => {
     const run = await runFrom(
       Buffer.concat([toBinary(GraphDefSchema, fromText(GraphDefSchema, GRAPH)), Buffer.from([0xf8, 0x07, 5])]),

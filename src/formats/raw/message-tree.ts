@@ -6,7 +6,7 @@ import { CostGraphDef_NodeSchema } from '../../proto/gen/cost_graph_pb.ts';
 import { NodeDefSchema } from '../../proto/gen/graph_pb.ts';
 import { NodeExecStatsSchema } from '../../proto/gen/step_stats_pb.ts';
 import { Cursor, WireType } from '../wire/cursor.ts';
-import { wireFieldsOf, type WireField } from '../wire/schema.ts';
+import { isPacked, wireFieldsOf, type WireField, type WireFields } from '../wire/schema.ts';
 import {
   LONGEST_VALUE_BYTES,
   PREVIEW_BYTES,
@@ -16,7 +16,7 @@ import {
   type RawNode,
 } from './node.ts';
 import { scalarKind, scalarText, typeName } from './scalars.ts';
-import { indexFields, walkBytes, type Occurrences } from './wire-walk.ts';
+import { indexFields, walkBytes, walkPacked, type Occurrences } from './wire-walk.ts';
 import { writeFields, writeMessage } from './write-message.ts';
 
 const OP_NAME_FIELDS = new Set<DescField | undefined>([
@@ -24,6 +24,7 @@ const OP_NAME_FIELDS = new Set<DescField | undefined>([
   NodeDefSchema.field.name,
   CostGraphDef_NodeSchema.field.name,
 ]);
+const PREVIEW_DEPTH = 4;
 const NONE = new Float64Array(0);
 
 /** `span` is where the message says it is, which runs past the source if the file is cut short. */
@@ -33,17 +34,8 @@ export async function messageNode(
   schema: DescMessage,
   label: string,
 ): Promise<RawNode> {
-  const fields = wireFieldsOf(schema);
   const cursor = new Cursor(await source.read(span.start, Math.min(span.start + PREVIEW_BYTES, span.end)));
-  const shown: string[] = [];
-  let opName: string | undefined;
-  walkBytes(cursor, cursor.bytes.length, ({ bytes, pos }, tag, end) => {
-    const field = fields.get(tag >>> 3);
-    if (field?.wireType !== (tag & 7) || field.fields || shown.length === PREVIEW_FIELDS) return;
-    const text = scalarText(field, bytes.subarray(pos, end));
-    if (OP_NAME_FIELDS.has(field.declared)) opName = text;
-    shown.push(`${field.name}: ${text}`);
-  });
+  const { shown, opName } = previewOf(cursor, cursor.bytes.length, wireFieldsOf(schema), 0);
   const cut = span.end > source.size ? 'cut short · ' : '';
   const size = span.end > span.start ? formatBytes(span.end - span.start) : 'empty';
   return {
@@ -51,12 +43,41 @@ export async function messageNode(
     label,
     type: schema.name,
     kind: 'summary',
-    preview: cut + (shown.join(' · ') || size),
+    preview: cut + (shown || size),
     openPreview: cut + size,
     opName,
     children: lazy(() => fieldsOf(source, span, schema)),
     write: (format) => writeMessage(source, span, schema, format),
   };
+}
+
+/** The first few values of a message. One that has none, such as a shape, shows those of the messages in it. */
+function previewOf(
+  cursor: Cursor,
+  limit: number,
+  fields: WireFields,
+  depth: number,
+): { shown: string; opName?: string } {
+  const values: string[] = [];
+  const messages: string[] = [];
+  let opName: string | undefined;
+  walkBytes(cursor, limit, ({ bytes, pos }, tag, end) => {
+    const field = fields.get(tag >>> 3);
+    if (!field || values.length === PREVIEW_FIELDS) return;
+    if (isPacked(field, tag & 7)) {
+      const numbers: string[] = [];
+      walkPacked(cursor, end, field, (stop) => numbers.push(scalarText(field, bytes.subarray(cursor.pos, stop))));
+      values.push(`${field.name}: [${numbers.join(', ')}]`);
+    } else if (field.wireType !== (tag & 7)) return;
+    else if (!field.fields) {
+      const text = scalarText(field, bytes.subarray(pos, end));
+      if (OP_NAME_FIELDS.has(field.declared)) opName = text;
+      values.push(`${field.name}: ${text}`);
+    } else if (depth < PREVIEW_DEPTH) {
+      messages.push(`${field.name} {${previewOf(cursor, end, field.fields(), depth + 1).shown}}`);
+    }
+  });
+  return { shown: values.join(' · ') || messages.join(' '), opName };
 }
 
 async function fieldsOf(source: ByteSource, span: Span, schema: DescMessage): Promise<RawChildren> {

@@ -13,6 +13,8 @@ import { looksLikeText } from './text-sample.ts';
 
 /** Nearly every file is settled by its first few records. Only a tie or a miss reads the whole head. */
 const FIRST_SAMPLE_BYTES = 2048;
+const FIRST_TAG = tagOf(1, WireType.Bytes);
+const LONGEST_PRINTABLE_BYTES = 256;
 const DEEPEST_SAMPLED = 12;
 const WRONG_TO_GIVE_UP = 8;
 const decoder = new TextDecoder();
@@ -25,18 +27,21 @@ const USUAL_TEXT = new Map<DescField | undefined, RegExp>([
 
 /** A decode proves nothing, since it skips what it does not know. So each schema is scored against a sample. */
 export function matchBinary(head: Head, expectation: Expectation): Reader | undefined {
+  // Some words are valid wire format. A real message with no control characters is short, and opens with field 1.
+  const isText = looksLikeText(head.bytes);
+  if (isText && (head.bytes[0] !== FIRST_TAG || head.bytes.length > LONGEST_PRINTABLE_BYTES)) return undefined;
   const best = (bytes: Uint8Array): MessageKind[] =>
     bestFitting(MESSAGE_KINDS, ({ schema }) => fitOf(bytes, wireFieldsOf(schema)), expectation);
   let kinds = best(head.bytes.subarray(0, FIRST_SAMPLE_BYTES));
   if (kinds.length !== 1 && head.bytes.length > FIRST_SAMPLE_BYTES) kinds = best(head.bytes);
-  if (!expectation.inFolder && !looksLikeText(head.bytes)) refuseLyingPrefix(head, kinds.length === 1);
+  if (!expectation.inFolder && !isText) refuseLyingPrefix(head, kinds.length === 1);
   const kind = onlyKind(kinds);
   return kind && { isOneMessage: true, read: (source, { title }) => kind.read(source, title) };
 }
 
 /** A file that is merely cut short is left to its reader, if enough of it remains to tell its type. */
 function refuseLyingPrefix({ bytes, complete }: Head, isRecognised: boolean): void {
-  if (bytes[0] !== tagOf(1, WireType.Bytes)) return;
+  if (bytes[0] !== FIRST_TAG) return;
   const claimed = varintAt(new Cursor(bytes.subarray(1)));
   const claim = `Its first field claims to hold ${formatBytes(claimed)}`;
   const advice = 'Copy it again, in binary mode.';

@@ -1,3 +1,4 @@
+import { contentStart } from '../encodings/syntax.ts';
 import type { Head } from '../parts.ts';
 import { NotAProfileError } from '../refusals.ts';
 
@@ -9,7 +10,10 @@ const USE_THE_GRAPH = 'Open the .meta, graph.pbtxt or saved_model.pb beside it.'
 const FOREIGN_FILES: [pattern: RegExp, message: string][] = [
   [/^(\xef\xbb\xbf)?[ \t\r\n]*$/, 'It is empty. Check that the program that wrote it finished, and closed the file.'],
   [/^(\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP)/s, `It is a picture. ${OPEN_A_PROFILE}`],
-  [/^b['"].*\\x\w\w/, 'It is the printed form of Python bytes. Write the bytes themselves, to a file opened with "wb".'],
+  [
+    /^b['"].*\\x\w\w/,
+    'It is the printed form of Python bytes. Write the bytes themselves, to a file opened with "wb".',
+  ],
   [/^%PDF-/, `It is a PDF document. ${OPEN_A_PROFILE}`],
   [/^PK[^ -~]{2}/, `It is a zip archive (.keras, .npz and PyTorch checkpoint files are too). ${UNPACK_IT}`],
   [/^.{257}ustar[^!-~]/s, `It is a tar archive. ${UNPACK_IT}`],
@@ -38,7 +42,7 @@ const TABLE_MAGIC = '\x57\xfb\x80\x8b\x24\x75\x47\xdb';
 export function refuseForeign({ bytes }: Head): undefined {
   const start = String.fromCharCode(...bytes.subarray(0, SAMPLE_BYTES));
   // White space alone says nothing of what follows it.
-  if (bytes.length > SAMPLE_BYTES && start.trim() === '') return undefined;
+  if (start.trim() === '' && contentStart(bytes) < bytes.length) return undefined;
   const foreign = FOREIGN_FILES.find(([pattern]) => pattern.test(start));
   if (foreign) throw new NotAProfileError(foreign[1]);
   const endsAsTable = String.fromCharCode(...bytes.subarray(-TABLE_MAGIC.length)) === TABLE_MAGIC;

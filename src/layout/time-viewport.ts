@@ -64,3 +64,24 @@ export function timeAt(view: TimeRange, share: number): number {
 export function shareAt(view: TimeRange, timeNs: number): number {
   return (timeNs - view.startNs) / lengthOf(view);
 }
+
+/** A time range cut into buckets of about a pixel. Their edges are multiples of `bucketNs`, so panning moves none. */
+export interface BucketedRange extends TimeRange {
+  bucketNs: number;
+}
+
+/** In views, on each side: how much is fetched, and how little may be left before fetching again. */
+const FETCHED_MARGIN = 0.5;
+const LEAST_MARGIN = 0.2;
+
+/** What to fetch for a view. Buckets are a power of two long, so small changes of zoom reuse the answer. */
+export function bucketsAround(view: TimeRange, widthCssPx: number, margin: number = FETCHED_MARGIN): BucketedRange {
+  const bucketNs = 2 ** Math.round(Math.log2(lengthOf(view) / widthCssPx));
+  return { startNs: timeAt(view, -margin), endNs: timeAt(view, 1 + margin), bucketNs };
+}
+
+/** Whether what was fetched for an earlier view will do for this one. */
+export function bucketsServe(fetched: BucketedRange, view: TimeRange, widthCssPx: number): boolean {
+  const needed = bucketsAround(view, widthCssPx, LEAST_MARGIN);
+  return fetched.bucketNs === needed.bucketNs && fetched.startNs <= needed.startNs && fetched.endNs >= needed.endNs;
+}

@@ -1,1 +1,152 @@
-export const timelineQueries = {};
+import { sum } from 'd3-array';
+import { deviceUse, type DeviceUse } from '../../analysis/busy.ts';
+import { runCriticalPath } from '../../analysis/graph/run-path.ts';
+import { findEvent, selectionOfEvent } from '../../analysis/locate.ts';
+import { selfTimesNs } from '../../analysis/self-time.ts';
+import { topRows, totals, type TotalRow } from '../../analysis/totals.ts';
+import { tracedPath } from '../../analysis/traced-path.ts';
+import { overviewLevels } from '../../layout/timeline/activity.ts';
+import { arrowsOf } from '../../layout/timeline/arrows.ts';
+import type { ColourMode } from '../../layout/timeline/colour-codes.ts';
+import { colouringOf } from '../../layout/timeline/colouring.ts';
+import { countMatches, matchBeside, type PathKind } from '../../layout/timeline/highlights.ts';
+import { eventBeside, eventNear } from '../../layout/timeline/neighbours.ts';
+import { memoryCounters, outlineCounter, outlineOf } from '../../layout/timeline/outline.ts';
+import { placeEvent } from '../../layout/timeline/rows.ts';
+import { tileOf, type TileRequest } from '../../layout/timeline/tile.ts';
+import { InputError } from '../../model/errors.ts';
+import type { Run } from '../../model/profile.ts';
+import type { Selection } from '../../model/selection.ts';
+import type { EventDetail } from '../../model/trace-details.ts';
+import { COUNTED_WORK, isCounted, type TimeRange, type Trace } from '../../model/trace.ts';
+
+export interface DeviceFigures extends DeviceUse {
+  /** Self time, by `Work` value. */
+  workNs: number[];
+}
+
+export interface RangeTotals {
+  workNs: number[];
+  /** The op types that took longest. */
+  ops: TotalRow[];
+  opCount: number;
+}
+
+export interface EventFacts extends Pick<EventDetail, 'queueDelayNs' | 'transfer'> {
+  name: string;
+  op: string;
+  node: string;
+  work: number;
+  startNs: number;
+  durationNs: number;
+  computeNs?: number;
+}
+
+export type PathFacts =
+  | { kind: 'critical'; count: number; lengthNs: number; loopsCut: boolean }
+  | { kind: 'traced'; count: number; runningNs: number; waitingNs: number };
+
+/** Names an event by how it is reached. */
+export type EventRoute =
+  | { to: 'event'; event: number }
+  | { to: 'beside'; event: number; direction: 1 | -1 }
+  | { to: 'near'; lane: number; row: number; timeNs: number }
+  | { to: 'match'; search: string; withMirrors: boolean; event: number; startNs: number; direction: 1 | -1 };
+
+const RANGE_ROWS = 6;
+
+function traceOf(run: Run): Trace {
+  if (!run.trace) throw new InputError(`${run.profile.name} has no trace.`);
+  return run.trace;
+}
+
+function follow(run: Run, route: EventRoute): number {
+  const trace = traceOf(run);
+  if (route.to === 'event') return route.event;
+  if (route.to === 'beside') return eventBeside(trace, route.event, route.direction);
+  if (route.to === 'near') return eventNear(trace, route.lane, route.row, route.timeNs);
+  return matchBeside(trace, { ...route, window: run.window }, route, route.direction);
+}
+
+export const timelineQueries = {
+  timelineOutline: ({ trace, window }: Run, { withMirrors }: { withMirrors: boolean }) =>
+    trace && outlineOf(trace, window, withMirrors),
+
+  timelineTile: (run: Run, request: TileRequest) => tileOf(run, traceOf(run), request),
+
+  timelineOverview: (run: Run) => overviewLevels(traceOf(run)),
+
+  timelineMemory: async (run: Run) => (await memoryCounters(traceOf(run))).map(outlineCounter),
+
+  timelineHasPhases: async (run: Run) => (await traceOf(run).details.phases()) !== null,
+
+  timelineColourKey: async (run: Run, mode: ColourMode) => (await colouringOf(traceOf(run), mode)).key(),
+
+  timelineDevices(run: Run): DeviceFigures[] {
+    const trace = traceOf(run);
+    const selfNs = selfTimesNs(trace, run.window);
+    const figures = deviceUse(trace, run.window).map((use) => ({ ...use, workNs: COUNTED_WORK.map(() => 0) }));
+    for (const { device, firstEvent, endEvent } of trace.lanes) {
+      const { workNs } = figures[device];
+      for (let event = firstEvent; event < endEvent; event++) {
+        if (isCounted(trace.work[event])) workNs[trace.work[event]] += selfNs[event];
+      }
+    }
+    return figures;
+  },
+
+  timelineRange(run: Run, { range, search }: { range: TimeRange; search: string }): RangeTotals {
+    const table = totals(traceOf(run), { groupBy: 'op', window: range, search });
+    return {
+      workNs: table.workNs.map((column) => sum(column)),
+      ops: topRows(table, RANGE_ROWS),
+      opCount: table.rowCount,
+    };
+  },
+
+  async timelinePath(run: Run, kind: PathKind): Promise<PathFacts | null> {
+    if (kind === 'traced') {
+      const traced = await tracedPath(traceOf(run), run.window);
+      return traced && { kind, count: traced.events.length, runningNs: traced.runningNs, waitingNs: traced.waitingNs };
+    }
+    const path = (await runCriticalPath(run))?.path;
+    return path ? { kind, count: path.nodes.length, lengthNs: path.lengthNs, loopsCut: path.cutEdges > 0 } : null;
+  },
+
+  /** `null` when the selected node never ran. */
+  timelinePlace(run: Run, selection: Selection) {
+    const event = findEvent(traceOf(run), selection, run.window);
+    return event < 0 ? null : placeEvent(traceOf(run), event);
+  },
+
+  timelineSelection(run: Run, route: EventRoute): Selection | null {
+    const event = follow(run, route);
+    return event < 0 ? null : selectionOfEvent(traceOf(run), event);
+  },
+
+  async timelineArrows(run: Run, event: number) {
+    const trace = traceOf(run);
+    return { event, ...arrowsOf(trace, await trace.details.links(), event) };
+  },
+
+  timelineMatches: (run: Run, { event, ...scope }: { search: string; withMirrors: boolean; event: number }) =>
+    countMatches(traceOf(run), { ...scope, window: run.window }, event),
+
+  async timelineEvent(run: Run, event: number): Promise<EventFacts> {
+    const { strings, labels, label, work, startNs, durationNs, details } = traceOf(run);
+    // A damaged record still has a name and times. The inspector reports the damage when it is selected.
+    const detail = await details.event(event).catch((): Partial<EventDetail> => ({}));
+    const { queueDelayNs, computeStartNs, computeEndNs, transfer } = detail;
+    return {
+      name: strings.get(labels.name[label[event]]),
+      op: strings.get(labels.op[label[event]]),
+      node: strings.get(labels.node[label[event]]),
+      work: work[event],
+      startNs: startNs[event],
+      durationNs: durationNs[event],
+      computeNs: computeEndNs === undefined ? undefined : computeEndNs - (computeStartNs ?? 0),
+      queueDelayNs,
+      transfer,
+    };
+  },
+};

@@ -1,7 +1,7 @@
 import { bisectLeft, bisectRight } from 'd3-array';
 import { Column } from '../../model/columns.ts';
 import type { Counter } from '../../model/trace.ts';
-import type { BucketedRange } from './slices.ts';
+import type { BucketedRange } from '../time-viewport.ts';
 
 /** A counter at pixel resolution. From each time on it holds `last`, having first reached `highest`. */
 export interface CounterBuckets {

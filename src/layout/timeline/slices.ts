@@ -1,14 +1,10 @@
 import { bisectLeft, bisectRight } from 'd3-array';
 import { Column } from '../../model/columns.ts';
 import { memoize } from '../../model/memo.ts';
-import type { TimeRange, Trace } from '../../model/trace.ts';
+import type { Trace } from '../../model/trace.ts';
+import type { BucketedRange } from '../time-viewport.ts';
 import { firstStartingAt, laneRows, type LaneRows } from './rows.ts';
 import { ZoomIndex } from './zoom-index.ts';
-
-/** A time range cut into buckets of about a pixel. Their edges are multiples of `bucketNs`, so panning moves none. */
-export interface BucketedRange extends TimeRange {
-  bucketNs: number;
-}
 
 export interface RowSpan {
   lane: number;

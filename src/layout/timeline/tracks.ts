@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { searchMatcher } from '../../model/search.ts';
 import { deviceTitle } from '../../model/trace.ts';
 import type { TimelineOutline } from './outline.ts';
@@ -29,6 +30,8 @@ export interface TrackList {
   tracks: Track[];
   /** By lane; none for a lane that is hidden, filtered out or in a collapsed group. */
   laneTracks: Map<number, Track>;
+  /** By key. */
+  groupTracks: Map<string, Track>;
   rowCssPx: number;
   heightCssPx: number;
   /** What lies above this does not scroll. */
@@ -40,10 +43,11 @@ export const LANE_PADDING_CSS_PX = 3;
 const ROW_CSS_PX = { least: 18, most: 44 };
 const FIXED_CSS_PX = { steps: 22, group: GROUP_CSS_PX, lane: 2 * LANE_PADDING_CSS_PX, counter: 48 };
 const BUSY_STRIP_CSS_PX = 18;
-const COUNTERS_GROUP = 'Counters';
+const TALLEST_COUNTER_CSS_PX = 140;
 
 export function groupKeyOf(outline: TimelineOutline, device: number): string {
-  return device < 0 ? COUNTERS_GROUP : deviceTitle(outline.devices[device]);
+  if (device >= 0) return deviceTitle(outline.devices[device]);
+  return outline.counters.every(({ unit }) => unit === 'bytes') ? 'Memory' : 'Counters';
 }
 
 export function laneKeyOf(outline: TimelineOutline, lane: number): string {
@@ -54,26 +58,34 @@ export function laneKeyOf(outline: TimelineOutline, lane: number): string {
 export function arrangeTracks(outline: TimelineOutline, choices: TrackChoices, paneCssPx: number): TrackList {
   const { top, rest } = orderTracks(outline, choices);
   const tracks = top.concat(rest);
-  let rowCount = 0;
-  let spareCssPx = paneCssPx;
-  for (const track of tracks) {
-    rowCount += track.rowCount;
-    spareCssPx -= fixedHeightOf(track);
-  }
-  const rowCssPx = Math.max(ROW_CSS_PX.least, Math.min(Math.floor(spareCssPx / (rowCount || 1)), ROW_CSS_PX.most));
+  // The counters of no device come last and can arrive late, so they have no say in the height of rows.
+  const lastGroup = groupKeyOf(outline, -1);
+  const rowCount = sum(tracks, (track) => track.rowCount);
+  const forRowsCssPx = paneCssPx - sum(tracks, (track) => (track.groupKey === lastGroup ? 0 : fixedHeightOf(track)));
+  const rowCssPx = shareOut(forRowsCssPx, rowCount, ROW_CSS_PX.least, ROW_CSS_PX.most);
+  const spareCssPx = paneCssPx - sum(tracks, fixedHeightOf) - rowCount * rowCssPx;
+  const counterCount = tracks.filter(({ kind }) => kind === 'counter').length;
+  const counterExtraCssPx = shareOut(spareCssPx, counterCount, 0, TALLEST_COUNTER_CSS_PX - FIXED_CSS_PX.counter);
 
   const laneTracks = new Map<number, Track>();
+  const groupTracks = new Map<string, Track>();
   let heightCssPx = 0;
   for (const track of tracks) {
     track.topCssPx = heightCssPx;
-    track.heightCssPx = fixedHeightOf(track) + track.rowCount * rowCssPx;
+    track.heightCssPx =
+      fixedHeightOf(track) + (track.kind === 'counter' ? counterExtraCssPx : track.rowCount * rowCssPx);
     heightCssPx += track.heightCssPx;
     if (track.kind === 'lane') laneTracks.set(track.index, track);
+    if (track.kind === 'group') groupTracks.set(track.key, track);
   }
   // Pins that would leave little room for the rest stay first, but scroll.
   const pinnedCssPx = rest.length > 0 ? rest[0].topCssPx : 0;
   const frozenCssPx = pinnedCssPx <= paneCssPx * 0.6 ? pinnedCssPx : 0;
-  return { tracks, laneTracks, rowCssPx, heightCssPx, frozenCssPx };
+  return { tracks, laneTracks, groupTracks, rowCssPx, heightCssPx, frozenCssPx };
+}
+
+function shareOut(cssPx: number, count: number, least: number, most: number): number {
+  return Math.max(least, Math.min(Math.floor(cssPx / (count || 1)), most));
 }
 
 function fixedHeightOf({ kind, collapsed, index }: Track): number {
@@ -108,8 +120,9 @@ function orderTracks(outline: TimelineOutline, choices: TrackChoices): { top: Tr
     track.rowCount = track.collapsed ? 1 : rowCount;
     members[device].push(track);
   }
+  const lastGroup = groupKeyOf(outline, -1);
   counters.forEach(({ device, name }, counter) => {
-    const groupKey = groupKeyOf(outline, device);
+    const groupKey = device < 0 ? lastGroup : groupKeyOf(outline, device);
     if (!matches(`${groupKey} ${name}`)) return;
     members.at(device)?.push(trackOf('counter', counter, `${groupKey}/#${name}`, name, groupKey));
   });

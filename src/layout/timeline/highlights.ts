@@ -1,0 +1,110 @@
+import { runCriticalPath } from '../../analysis/graph/run-path.ts';
+import { matchingLabels } from '../../analysis/matching-labels.ts';
+import { tracedPath } from '../../analysis/traced-path.ts';
+import { ALL_TIME, overlaps } from '../../analysis/window.ts';
+import { memoize } from '../../model/memo.ts';
+import type { Run } from '../../model/profile.ts';
+import { isCounted, type TimeRange, type Trace } from '../../model/trace.ts';
+import type { Highlight } from './slices.ts';
+
+/** `critical`: the graph's longest chain of dependencies. `traced`: the chain of events that really ended the step. */
+export type PathKind = 'critical' | 'traced';
+
+export interface PathHighlight extends Highlight {
+  /** In order, where the path is one of events and not of nodes. */
+  chain: Uint32Array | null;
+}
+
+const labelHighlighter = memoize((trace: Trace) =>
+  memoize((matching: Uint8Array): Highlight => ({ has: (event) => matching[trace.label[event]] === 1 })),
+);
+
+export function searchHighlight(trace: Trace, search: string): Highlight | null {
+  const matching = matchingLabels(trace, search);
+  return matching && labelHighlighter(trace)(matching);
+}
+
+const criticalHighlight = memoize(async (run: Run): Promise<PathHighlight | null> => {
+  const found = await runCriticalPath(run);
+  const { trace } = run;
+  if (!found || !trace) return null;
+  const { graph, path } = found;
+  const onPath = new Uint8Array(trace.strings.size);
+  for (const node of path.nodes) {
+    const id = trace.strings.find(graph.strings.get(graph.name[node]));
+    if (id >= 0) onPath[id] = 1;
+  }
+  const { labels, label, work, startNs, durationNs } = trace;
+  const window = run.window ?? ALL_TIME;
+  const has = (event: number): boolean =>
+    onPath[labels.node[label[event]]] === 1 &&
+    isCounted(work[event]) &&
+    overlaps(startNs[event], durationNs[event], window);
+  return { has, chain: null };
+});
+
+const tracedHighlight = memoize(async ({ trace, window }: Run): Promise<PathHighlight | null> => {
+  const path = trace && (await tracedPath(trace, window));
+  if (!trace || !path) return null;
+  const onPath = new Uint8Array(trace.eventCount);
+  for (const event of path.events) onPath[event] = 1;
+  return { has: (event) => onPath[event] === 1, chain: path.events };
+});
+
+export function pathHighlight(run: Run, kind: PathKind): Promise<PathHighlight | null> {
+  return kind === 'critical' ? criticalHighlight(run) : tracedHighlight(run);
+}
+
+export interface MatchScope {
+  search: string;
+  withMirrors: boolean;
+  window: TimeRange | null;
+}
+
+function forEachMatch(trace: Trace, scope: MatchScope, visit: (event: number) => void): void {
+  const matching = matchingLabels(trace, scope.search);
+  if (!matching) return;
+  const { label, startNs, durationNs } = trace;
+  const window = scope.window ?? ALL_TIME;
+  for (const { mirror, firstEvent, endEvent } of trace.lanes) {
+    if (mirror && !scope.withMirrors) continue;
+    for (let event = firstEvent; event < endEvent; event++) {
+      if (matching[label[event]] && overlaps(startNs[event], durationNs[event], window)) visit(event);
+    }
+  }
+}
+
+/** How many matches there are, and which of them `event` is in order of time, if it is one. */
+export function countMatches(
+  trace: Trace,
+  scope: MatchScope,
+  event: number,
+): { count: number; position: number | null } {
+  let count = 0;
+  let earlier = 0;
+  let found = false;
+  forEachMatch(trace, scope, (match) => {
+    count++;
+    if (match === event) found = true;
+    else if (event >= 0 && (trace.startNs[match] - trace.startNs[event] || match - event) < 0) earlier++;
+  });
+  return { count, position: found ? earlier : null };
+}
+
+/** The match after or before a place, wrapping round; -1 if there is none. Events that start together go by index. */
+export function matchBeside(
+  trace: Trace,
+  scope: MatchScope,
+  from: { startNs: number; event: number },
+  direction: 1 | -1,
+): number {
+  const { startNs } = trace;
+  const comesBefore = (a: number, b: number): boolean => b < 0 || direction * (startNs[a] - startNs[b] || a - b) < 0;
+  let next = -1;
+  let first = -1;
+  forEachMatch(trace, scope, (match) => {
+    if (comesBefore(match, first)) first = match;
+    if (direction * (startNs[match] - from.startNs || match - from.event) > 0 && comesBefore(match, next)) next = match;
+  });
+  return next >= 0 ? next : first;
+}

@@ -1,0 +1,24 @@
+import * as v from 'valibot';
+import { COLOUR_MODES } from '../../layout/timeline/colour-codes.ts';
+import { linkedState } from '../linked-state.ts';
+
+const trackKeys = v.optional(v.array(v.string()), () => []);
+
+export const useTimeline = linkedState('timeline', {
+  colourBy: v.optional(v.picklist(COLOUR_MODES), 'op'),
+  path: v.optional(v.nullable(v.picklist(['critical', 'traced'])), null),
+  collapsed: trackKeys,
+  pinned: trackKeys,
+  filter: v.optional(v.string(), ''),
+  mirrors: v.optional(v.boolean(), false),
+  arrows: v.optional(v.boolean(), true),
+  /** These two read the file a second time. With `null` they are shown for traces where that is quick. */
+  phases: v.optional(v.nullable(v.boolean()), null),
+  memory: v.optional(v.nullable(v.boolean()), null),
+});
+
+export function toggleTrack(list: 'collapsed' | 'pinned', key: string): void {
+  useTimeline.setState(({ [list]: keys }) => ({
+    [list]: keys.includes(key) ? keys.filter((other) => other !== key) : [...keys, key],
+  }));
+}

@@ -23,7 +23,7 @@ import { firstAbove, rangeOf } from '../../analysis/window.ts';
 import { tableCsv } from '../../export/csv.ts';
 import { icicleCells, type IcicleCell } from '../../layout/icicle.ts';
 import { counterBuckets, type CounterBuckets } from '../../layout/timeline/counter-buckets.ts';
-import type { BucketedRange } from '../../layout/timeline/slices.ts';
+import type { BucketedRange } from '../../layout/time-viewport.ts';
 import { InputError } from '../../model/errors.ts';
 import { memoize, memoizeLatest } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';

@@ -1,6 +1,67 @@
-import type { ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
+import type { TimelineOutline } from '../../layout/timeline/outline.ts';
+import type { Scene } from '../../render/timeline/scene.ts';
+import { select, useFocus } from '../../store/focus.ts';
+import { attempt } from '../../store/notices.ts';
+import { isPainted, useSession } from '../../store/session.ts';
+import { useQuery, useTarget } from '../../store/use-query.ts';
+import { useTimeline } from '../../store/views/timeline.ts';
+import { useTimeViewport } from '../time/viewport.ts';
+import { Spinner, ViewFrame } from '../ui/content.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
+import { Overview } from './Overview.tsx';
+import { RangeTotals } from './RangeTotals.tsx';
+import { savePicture } from './save-picture.ts';
+import styles from './timeline.module.css';
+import { TimelineChart } from './TimelineChart.tsx';
+import { TimelineLegend } from './TimelineLegend.tsx';
+import { TimelineToolbar } from './TimelineToolbar.tsx';
+import { useHasPhases, useOutline } from './use-outline.ts';
 
 export default function TimelineView(): ReactNode {
-  return <EmptyState title="Timeline">This view is not built yet.</EmptyState>;
+  const outline = useOutline(useTarget());
+  if (outline === undefined) return <Spinner label="Packing the lanes" />;
+  if (outline && outline.eventCount + outline.counters.length > 0) return <Timeline outline={outline} />;
+  return (
+    <EmptyState title="No timeline in this profile" capture={['profiler', 'runMetadata', 'jax', 'pytorch']}>
+      It does not record when each op ran. Capture a trace like this:
+    </EmptyState>
+  );
+}
+
+function Timeline({ outline }: { outline: TimelineOutline }): ReactNode {
+  const target = useTarget();
+  const viewport = useTimeViewport(outline.spanNs, outline.window);
+  const selection = useFocus((focus) => focus.selection);
+  const range = useFocus((focus) => focus.range);
+  const colourBy = useTimeline((state) => state.colourBy);
+  const colourKey = useQuery('timelineColourKey', useSession(isPainted) ? colourBy : undefined).data;
+  const withPhases = useHasPhases(target, outline);
+  const paintedScene = useRef<() => Scene | null>(null);
+  const save = (): void =>
+    attempt('Could not save the picture', () => {
+      const scene = paintedScene.current?.();
+      return scene && savePicture(target, scene, colourBy);
+    });
+  return (
+    <ViewFrame>
+      <TimelineToolbar outline={outline} viewport={viewport} onSave={save} />
+      <div className={styles.body}>
+        <Overview viewport={viewport} />
+        <TimelineChart
+          ref={paintedScene}
+          target={target}
+          outline={outline}
+          viewport={viewport}
+          selection={selection}
+          onSelect={select}
+          range={range}
+          onRange={(marked) => useFocus.setState({ range: marked })}
+          countsMatches
+        />
+        {range && <RangeTotals range={range} viewport={viewport} />}
+      </div>
+      <TimelineLegend colourKey={colourKey} withPhases={withPhases} />
+    </ViewFrame>
+  );
 }

@@ -119,9 +119,10 @@ export const timelineQueries = {
     return event < 0 ? null : placeEvent(traceOf(run), event);
   },
 
-  timelineSelection(run: Run, route: EventRoute): Selection | null {
+  timelinePick(run: Run, route: EventRoute) {
+    const trace = traceOf(run);
     const event = follow(run, route);
-    return event < 0 ? null : selectionOfEvent(traceOf(run), event);
+    return event < 0 ? null : { selection: selectionOfEvent(trace, event), placement: placeEvent(trace, event) };
   },
 
   async timelineArrows(run: Run, event: number) {

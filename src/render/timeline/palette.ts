@@ -17,7 +17,7 @@ export interface SlicePalette {
 
 /** The ramp's own start is too near the background for a bar. */
 const RAMP_START = 0.2;
-export const PALE_FADE = 0.5;
+const PALE_FADE = 0.5;
 const DIMMED_FADE = 0.8;
 
 export function rampColour(fraction: number, theme: Theme): string {

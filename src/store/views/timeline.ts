@@ -1,5 +1,7 @@
 import * as v from 'valibot';
 import { COLOUR_MODES } from '../../layout/timeline/colour-codes.ts';
+import type { Selection } from '../../model/selection.ts';
+import { useFocus } from '../focus.ts';
 import { linkedState } from '../linked-state.ts';
 
 const trackKeys = v.optional(v.array(v.string()), () => []);
@@ -22,3 +24,13 @@ export function toggleTrack(list: 'collapsed' | 'pinned', key: string): void {
     [list]: keys.includes(key) ? keys.filter((other) => other !== key) : [...keys, key],
   }));
 }
+
+/** Selections that the timeline need not move to again: the user may have moved away on purpose. */
+export const revealedSelections = new WeakSet<Selection>();
+
+// A link brings its selection and its viewport together, and the viewport holds.
+useFocus.subscribe(({ selection, viewport }, before) => {
+  if (selection && selection !== before.selection && viewport && viewport !== before.viewport) {
+    revealedSelections.add(selection);
+  }
+});

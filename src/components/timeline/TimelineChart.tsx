@@ -1,0 +1,165 @@
+import { useEffect, useImperativeHandle, useMemo, useRef, useState, type ReactNode, type Ref } from 'react';
+import type { Target } from '../../engine/context.ts';
+import { lengthOf } from '../../layout/time-viewport.ts';
+import type { TimelineOutline } from '../../layout/timeline/outline.ts';
+import { nextTileRequest } from '../../layout/timeline/tile-request.ts';
+import { arrangeTracks } from '../../layout/timeline/tracks.ts';
+import type { Selection } from '../../model/selection.ts';
+import type { TimeRange } from '../../model/trace.ts';
+import { formatDuration, plural } from '../../model/units.ts';
+import { TIME_AXIS_CSS_PX } from '../../render/time-axis.ts';
+import { drawTimeline } from '../../render/timeline/draw.ts';
+import type { Scene } from '../../render/timeline/scene.ts';
+import { useFocus } from '../../store/focus.ts';
+import { isPainted, useSession } from '../../store/session.ts';
+import { markPainted, useQuery } from '../../store/use-query.ts';
+import { useTimeline } from '../../store/views/timeline.ts';
+import { useTile } from '../time/use-tile.ts';
+import type { TimeViewport } from '../time/viewport.ts';
+import { useCanvas } from '../ui/use-canvas.ts';
+import { useTheme } from '../ui/use-theme.ts';
+import { ArrowBar } from './ArrowBar.tsx';
+import styles from './chart.module.css';
+import { scrollingOf } from './scrolling.ts';
+import { TrackHeaders, type HeadersHandle } from './TrackHeaders.tsx';
+import { useArrows } from './use-arrows.ts';
+import { useMatches } from './use-matches.ts';
+import { useHasPhases } from './use-outline.ts';
+import { usePicker } from './use-picker.ts';
+import { usePointer } from './use-pointer.ts';
+import { useReveal } from './use-reveal.ts';
+import { useSelectionKeys } from './use-selection-keys.ts';
+
+interface TimelineChartProps {
+  target: Target;
+  /** From `useOutline`. */
+  outline: TimelineOutline;
+  viewport: TimeViewport;
+  selection: Selection | null;
+  onSelect: (selection: Selection | null) => void;
+  range?: TimeRange | null;
+  /** Without it, dragging pans. */
+  onRange?: (range: TimeRange | null) => void;
+  /** Whether this chart answers the search box's count, next and previous. Any chart dims what does not match. */
+  countsMatches?: boolean;
+  /** Gives the scene as last painted. */
+  ref?: Ref<() => Scene | null>;
+}
+
+/** The axis and tracks of one trace. It fills a flex column, and several can share a viewport and a selection. */
+export function TimelineChart(props: TimelineChartProps): ReactNode {
+  const { target, outline, viewport, selection, onSelect, range = null, onRange, countsMatches = false, ref } = props;
+  const theme = useTheme();
+  const { colourBy, path, collapsed, pinned, filter } = useTimeline();
+  const search = useFocus((focus) => focus.search);
+  const painted = useSession(isPainted);
+  const withPhases = useHasPhases(target, outline);
+  const figures = useQuery('timelineDevices', painted ? null : undefined, target).data;
+
+  const root = useRef<HTMLDivElement>(null);
+  const scroller = useRef<HTMLDivElement>(null);
+  const outlineBox = useRef<HTMLDivElement>(null);
+  const lengthLabel = useRef<HTMLSpanElement>(null);
+  const headers = useRef<HeadersHandle>(null);
+  const scene = useRef<Scene>(null);
+  const draggedRange = useRef<TimeRange>(null);
+  useImperativeHandle(ref, () => () => scene.current, []);
+
+  const [paneCssPx, setPaneCssPx] = useState(0);
+  const list = useMemo(
+    () => arrangeTracks(outline, { collapsed, pinned, filter }, paneCssPx),
+    [outline, collapsed, pinned, filter, paneCssPx],
+  );
+  const scrolling = scrollingOf(scroller, list, paneCssPx);
+  const picker = usePicker(target, selection, onSelect);
+  const arrows = useArrows(target, picker, root);
+  useReveal(picker, outline, list, viewport, scrolling);
+  useMatches(target, search, picker, viewport, countsMatches);
+  useSelectionKeys({ picker, viewport, scrolling, range, onRange, scope: root });
+
+  const { ref: canvas, repaint } = useCanvas((context, { widthCssPx, heightCssPx, pixelRatio }) => {
+    if (paneCssPx !== heightCssPx - TIME_AXIS_CSS_PX) return setPaneCssPx(heightCssPx - TIME_AXIS_CSS_PX);
+    const view = viewport.get();
+    const pane = scrolling.pane();
+    const latest = tiles.latest();
+    const style = { colourBy, search, path: painted ? path : null, selectedNode: selection?.node ?? null, withPhases };
+    const request = nextTileRequest(latest?.params, pane, view, widthCssPx, style);
+    if (request) tiles.request(request);
+    scene.current = {
+      view,
+      widthCssPx,
+      pixelRatio,
+      theme,
+      outline,
+      pane,
+      tile: latest?.data ?? null,
+      selected: picker.placed,
+      arrows: arrows?.drawn ?? null,
+      range: draggedRange.current ?? range,
+    };
+    drawTimeline(context, scene.current);
+    headers.current?.scrollTo(pane.scrollCssPx);
+    setText(lengthLabel.current, `${formatDuration(lengthOf(view))} in view`);
+    refreshHover();
+    if (latest) markPainted();
+  });
+  const tiles = useTile('timelineTile', target, repaint);
+  useEffect(() => viewport.subscribe(repaint), [viewport, repaint]);
+
+  const markRange = (marked: TimeRange): void => onRange?.(lengthOf(marked) > 0 ? marked : null);
+  const refreshHover = usePointer({
+    target,
+    viewport,
+    canvas,
+    outlineBox,
+    scene,
+    onScrollBy: (cssPx) => scrolling.by(cssPx),
+    onStep: markRange,
+    onPick(event) {
+      if (event !== null) return picker.pick(() => ({ to: 'event', event }));
+      onSelect(null);
+      onRange?.(null);
+    },
+    onRange:
+      onRange &&
+      ((dragged, finished) => {
+        draggedRange.current = finished ? null : dragged;
+        if (finished) markRange(dragged);
+        repaint();
+      }),
+  });
+
+  return (
+    <div ref={root} className={styles.chart}>
+      <div ref={scroller} className={styles.scroller} onScroll={repaint} tabIndex={-1}>
+        <div className={styles.stage}>
+          <div className={styles.gutter}>
+            <span ref={lengthLabel} style={{ height: TIME_AXIS_CSS_PX }} />
+          </div>
+          <div className={styles.plot}>
+            <canvas
+              ref={canvas}
+              tabIndex={0}
+              role="application"
+              aria-label={`Timeline of ${plural(outline.eventCount, 'event')}. Full stop, comma and the up and down arrows move the selection; W, A, S and D move the view.`}
+            />
+            <div ref={outlineBox} className={styles.hovered} hidden />
+          </div>
+          <TrackHeaders ref={headers} outline={outline} scrolling={scrolling} list={list} figures={figures} />
+          {list.laneTracks.size + list.groupTracks.size === 0 && filter !== '' && (
+            <p className={styles.nothing}>No track matches the filter.</p>
+          )}
+        </div>
+        <div style={{ height: Math.max(list.heightCssPx - paneCssPx, 0) }} />
+      </div>
+      {arrows && <ArrowBar {...arrows} />}
+      <output className="visually-hidden">
+        {selection && picker.placed && `${selection.node}, ${formatDuration(lengthOf(picker.placed))}`}
+      </output>
+    </div>
+  );
+}
+
+function setText(element: HTMLElement | null, text: string): void {
+  if (element && element.textContent !== text) element.textContent = text;
+}

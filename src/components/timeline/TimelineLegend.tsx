@@ -1,0 +1,95 @@
+import type { ReactNode } from 'react';
+import { CRITICAL_PATH_DEFINITION, LOOPS_CUT_NOTE } from '../../analysis/graph/critical-path.ts';
+import { TRACED_PATH_DEFINITION } from '../../analysis/traced-path.ts';
+import type { ColourKey } from '../../layout/timeline/colouring.ts';
+import type { PathKind } from '../../layout/timeline/highlights.ts';
+import { formatBytes, formatDuration, plural } from '../../model/units.ts';
+import { codeColour, rampColour } from '../../render/timeline/palette.ts';
+import { isPainted, useSession } from '../../store/session.ts';
+import { useQuery } from '../../store/use-query.ts';
+import { useTimeline } from '../../store/views/timeline.ts';
+import { Legend, LegendBar, RampLegend } from '../ui/Legend.tsx';
+import { Term } from '../ui/overlays.tsx';
+import { useTheme } from '../ui/use-theme.ts';
+import styles from './timeline.module.css';
+
+const PALE_DEFINITION =
+  'A pale bar counts in no total: it repeats another, covers others, or is a wait. The pale ends of a bar are time in the executor, outside the op’s kernel.';
+const QUEUE_DEFINITION =
+  'From when the op was ready to when it was taken up. It is drawn where there is room, and always for the selection.';
+
+export function TimelineLegend({
+  colourKey,
+  withPhases,
+}: {
+  colourKey: ColourKey | undefined;
+  withPhases: boolean;
+}): ReactNode {
+  const path = useTimeline((state) => state.path);
+  return (
+    <LegendBar>
+      {path && <PathSummary kind={path} />}
+      <div className={styles.colours}>{colourKey && <Colours colourKey={colourKey} />}</div>
+      {withPhases && (
+        <span className={styles.mark}>
+          <i className={styles.whisker} />
+          <Term definition={QUEUE_DEFINITION}>queued</Term>
+        </span>
+      )}
+      <span className={styles.mark}>
+        <i className={styles.pale} />
+        <Term definition={PALE_DEFINITION}>pale</Term>
+      </span>
+    </LegendBar>
+  );
+}
+
+function Colours({ colourKey }: { colourKey: ColourKey }): ReactNode {
+  const theme = useTheme();
+  if (colourKey.kind === 'names') {
+    return (
+      <Legend items={colourKey.entries.map(({ name, code }) => ({ label: name, colour: codeColour(code, theme) }))} />
+    );
+  }
+  const { title, unit, lowest, highest } = colourKey;
+  if (highest === 0 && unit === 'bytes') return 'This trace does not record the memory of its ops.';
+  const format = unit === 'time' ? formatDuration : formatBytes;
+  return (
+    <RampLegend
+      title={`${title}, log scale`}
+      low={`≤ ${format(lowest)}`}
+      high={format(highest)}
+      colourAt={(fraction) => rampColour(fraction, theme)}
+    />
+  );
+}
+
+function PathSummary({ kind }: { kind: PathKind }): ReactNode {
+  const { data: facts, pending } = useQuery('timelinePath', useSession(isPainted) ? kind : undefined);
+  if (pending || facts === undefined) return <output>Finding the path…</output>;
+  if (!facts) {
+    const lacking = kind === 'critical' ? 'no graph that matches the trace' : 'no record of which op reads which';
+    return <output className={styles.noPath}>No path: this profile has {lacking}.</output>;
+  }
+  return (
+    <output className={styles.mark}>
+      <i className={styles.stripe} />
+      {facts.kind === 'critical' ? (
+        <span>
+          <Term
+            definition={`${CRITICAL_PATH_DEFINITION} ${facts.loopsCut ? `${LOOPS_CUT_NOTE} Every run of its nodes is lit.` : ''}`}
+          >
+            Critical path
+          </Term>{' '}
+          <b>{formatDuration(facts.lengthNs)}</b>, {plural(facts.count, 'node')}
+          {facts.loopsCut && ', loops cut'}
+        </span>
+      ) : (
+        <span>
+          <Term definition={TRACED_PATH_DEFINITION}>Chain</Term> of {plural(facts.count, 'event')}: running{' '}
+          <b>{formatDuration(facts.runningNs)}</b>, waiting <b>{formatDuration(facts.waitingNs)}</b>
+        </span>
+      )}
+    </output>
+  );
+}

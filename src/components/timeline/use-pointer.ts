@@ -1,0 +1,87 @@
+import { useRef, type RefObject } from 'react';
+import type { Target } from '../../engine/context.ts';
+import { fitView, lengthOf, timeAt } from '../../layout/time-viewport.ts';
+import { hitAt, type Hit } from '../../layout/timeline/hit.ts';
+import type { TimeRange } from '../../model/trace.ts';
+import { TIME_AXIS_CSS_PX } from '../../render/time-axis.ts';
+import { boxOf, type Box, type Scene } from '../../render/timeline/scene.ts';
+import { useTimeGestures, type TimeGestureHandlers, type TimePoint } from '../time/gestures.ts';
+import { useTile } from '../time/use-tile.ts';
+import { glideTo, type TimeViewport } from '../time/viewport.ts';
+import { hideHoverCard, showHoverCard } from '../ui/hover-card.ts';
+import { eventContent, trackContent } from './hover-content.ts';
+
+interface PointerOptions extends Pick<TimeGestureHandlers, 'onRange' | 'onScrollBy'> {
+  target: Target;
+  viewport: TimeViewport;
+  canvas: RefObject<HTMLCanvasElement | null>;
+  /** Is moved over the bar under the pointer, so that hovering repaints no canvas. */
+  outlineBox: RefObject<HTMLElement | null>;
+  /** As last painted. */
+  scene: RefObject<Scene | null>;
+  /** `null` for a click on nothing. */
+  onPick(event: number | null): void;
+  onStep(step: TimeRange): void;
+}
+
+const REACH_CSS_PX = 4;
+
+/** Hover, click and the gestures of time. Returns what to call after a paint, when something else is under the pointer. */
+export function usePointer(options: PointerOptions): () => void {
+  const { target, viewport, canvas, outlineBox, scene } = options;
+  const hovered = useRef<TimePoint>(null);
+  const facts = useTile('timelineEvent', target, () => showHover());
+
+  function look(point: TimePoint | null): { hit: Hit; timeNs: number; pixelNs: number } | null {
+    if (!point || !scene.current) return null;
+    const { view, widthCssPx } = scene.current;
+    const timeNs = timeAt(view, point.xCssPx / widthCssPx);
+    const pixelNs = lengthOf(view) / widthCssPx;
+    const hit = hitAt(scene.current, timeNs, point.yCssPx - TIME_AXIS_CSS_PX, REACH_CSS_PX * pixelNs);
+    return hit && { hit, timeNs, pixelNs };
+  }
+
+  function showHover(): void {
+    const point = hovered.current;
+    const seen = look(point);
+    const box = seen?.hit.kind === 'slice' && scene.current ? boxOf(scene.current, seen.hit) : null;
+    placeOutline(outlineBox.current, box, scene.current?.widthCssPx ?? 0);
+    if (!point || !seen) return hideHoverCard();
+    const { hit, timeNs, pixelNs } = seen;
+    if (hit.kind !== 'slice') return showHoverCard(point, trackContent(hit, timeNs, pixelNs));
+    const known = facts.latest();
+    if (known?.params === hit.event) showHoverCard(point, eventContent(known.data, hit.eventCount, pixelNs));
+    else facts.request(hit.event);
+  }
+
+  useTimeGestures(canvas, viewport, {
+    onRange: options.onRange,
+    onScrollBy: options.onScrollBy,
+    onHover(point) {
+      hovered.current = point;
+      showHover();
+    },
+    onClick(point) {
+      const hit = look(point)?.hit;
+      if (hit?.kind === 'step') options.onStep({ startNs: hit.startNs, endNs: hit.endNs });
+      else options.onPick(hit?.kind === 'slice' ? hit.event : null);
+    },
+    onDoubleClick(point) {
+      const hit = look(point)?.hit;
+      if (hit && hit.kind !== 'reading') glideTo(viewport, fitView(viewport.get(), hit, viewport.extent));
+    },
+  });
+  return () => {
+    if (hovered.current) showHover();
+  };
+}
+
+function placeOutline(element: HTMLElement | null, box: Box | null, widthCssPx: number): void {
+  if (!element) return;
+  element.hidden = !box;
+  if (!box) return;
+  const left = Math.max(Math.floor(box.left), -2);
+  element.style.translate = `${left}px ${box.top + TIME_AXIS_CSS_PX}px`;
+  element.style.width = `${Math.max(Math.min(Math.floor(box.left + box.width), widthCssPx + 2) - left, 3)}px`;
+  element.style.height = `${box.height}px`;
+}

@@ -1,0 +1,56 @@
+import { useEffect, useRef } from 'react';
+import { clampView, lengthOf, revealInView } from '../../layout/time-viewport.ts';
+import { groupKeyOf, laneKeyOf, type TrackList } from '../../layout/timeline/tracks.ts';
+import type { TimelineOutline } from '../../layout/timeline/outline.ts';
+import type { Placement } from '../../layout/timeline/rows.ts';
+import type { Selection } from '../../model/selection.ts';
+import type { TimeRange } from '../../model/trace.ts';
+import { revealedSelections, useTimeline } from '../../store/views/timeline.ts';
+import { glideTo, type TimeViewport } from '../time/viewport.ts';
+import { pickedSelections, type Picker } from './use-picker.ts';
+import type { Scrolling } from './scrolling.ts';
+
+/** An op chosen elsewhere that fills less of the view than the first share is zoomed until it fills the second. */
+const SLIVER_SHARE = 0.004;
+const LEGIBLE_SHARE = 0.1;
+
+/** Brings each new selection into sight: opens what hides its lane, scrolls to its row and pans to its time. */
+export function useReveal(
+  { placed, settled }: Picker,
+  outline: TimelineOutline,
+  list: TrackList,
+  viewport: TimeViewport,
+  scrolling: Scrolling,
+): void {
+  const done = useRef<Selection>(null);
+  useEffect(() => {
+    if (!placed || !settled || done.current === settled || scrolling.heightCssPx === 0) return;
+    const isNew = !revealedSelections.has(settled);
+    const track = list.laneTracks.get(placed.lane);
+    const hasRow = track && placed.row < track.rowCount;
+    if (!hasRow && isNew) return uncover(outline, placed);
+    done.current = settled;
+    revealedSelections.add(settled);
+    if (hasRow) scrolling.showRow(track, placed.row);
+    if (isNew) glideTo(viewport, viewShowing(viewport, placed, !pickedSelections.has(settled)));
+  });
+}
+
+/** Removes one thing that hides the event. The effect runs again, and removes the next if there is one. */
+function uncover(outline: TimelineOutline, { lane }: Placement): void {
+  const { collapsed, mirrors, filter } = useTimeline.getState();
+  const covers = [laneKeyOf(outline, lane), groupKeyOf(outline, outline.lanes[lane].device)];
+  if (outline.lanes[lane].rowCount === 0) {
+    if (!mirrors) useTimeline.setState({ mirrors: true });
+  } else if (covers.some((key) => collapsed.includes(key))) {
+    useTimeline.setState({ collapsed: collapsed.filter((key) => !covers.includes(key)) });
+  } else if (filter !== '') useTimeline.setState({ filter: '' });
+}
+
+function viewShowing(viewport: TimeViewport, event: TimeRange, mayZoom: boolean): TimeRange {
+  const view = viewport.get();
+  const isSliver = lengthOf(event) > 0 && lengthOf(event) < lengthOf(view) * SLIVER_SHARE;
+  if (!mayZoom || !isSliver) return revealInView(view, event, viewport.extent);
+  const marginNs = (lengthOf(event) * (1 / LEGIBLE_SHARE - 1)) / 2;
+  return clampView({ startNs: event.startNs - marginNs, endNs: event.endNs + marginNs }, viewport.extent);
+}

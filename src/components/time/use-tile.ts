@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, useState } from 'react';
+import { useMemo, useState } from 'react';
 import type { Target } from '../../engine/context.ts';
 import type { QueryName, QueryParams, QueryResult } from '../../engine/queries/index.ts';
 import { ask } from '../../store/engine.ts';
@@ -6,27 +6,17 @@ import { ask } from '../../store/engine.ts';
 export interface TileSource<Name extends QueryName> {
   /** The last answer, with the question that it answers. */
   latest(): { params: QueryParams<Name>; data: QueryResult<Name> } | null;
-  /** Does nothing while a question is in flight: `onAnswer` is the time to look again at what is needed. */
+  /** Does nothing while a question is in flight: each answer is the time to look again at what is needed. */
   request(params: QueryParams<Name>): void;
+  /** Calls the listener on each answer. Returns a function that unsubscribes. */
+  subscribe(listener: () => void): () => void;
 }
 
 /** Like `useQuery`, but asked from a paint or a pointer event, and answered without a React render. */
-export function useTile<Name extends QueryName>(name: Name, target: Target, onAnswer: () => void): TileSource<Name> {
+export function useTile<Name extends QueryName>(name: Name, { profileId, step }: Target): TileSource<Name> {
   const [failure, setFailure] = useState<{ error: unknown }>();
-  const listener = useRef<() => void>(null);
-  useEffect(() => {
-    listener.current = onAnswer;
-    return () => void (listener.current = null);
-  });
-  const { profileId, step } = target;
   const source = useMemo(
-    () =>
-      tileSource(
-        name,
-        { profileId, step },
-        () => listener.current?.(),
-        (error) => setFailure({ error }),
-      ),
+    () => tileSource(name, { profileId, step }, (error) => setFailure({ error })),
     [name, profileId, step],
   );
   if (failure) throw failure.error;
@@ -36,9 +26,9 @@ export function useTile<Name extends QueryName>(name: Name, target: Target, onAn
 function tileSource<Name extends QueryName>(
   name: Name,
   target: Target,
-  onAnswer: () => void,
   onFailure: (error: unknown) => void,
 ): TileSource<Name> {
+  const listeners = new Set<() => void>();
   let latest: ReturnType<TileSource<Name>['latest']> = null;
   let inFlight = false;
   return {
@@ -49,8 +39,12 @@ function tileSource<Name extends QueryName>(
       ask(name, target, params).then((data) => {
         latest = { params, data };
         inFlight = false;
-        onAnswer();
+        for (const listener of listeners) listener();
       }, onFailure);
+    },
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
     },
   };
 }

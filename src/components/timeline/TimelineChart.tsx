@@ -20,13 +20,13 @@ import { useCanvas } from '../ui/use-canvas.ts';
 import { useTheme } from '../ui/use-theme.ts';
 import { ArrowBar } from './ArrowBar.tsx';
 import styles from './chart.module.css';
-import { scrollingOf } from './scrolling.ts';
+import { useScrolling } from './use-scrolling.ts';
 import { TrackHeaders, type HeadersHandle } from './TrackHeaders.tsx';
 import { useArrows } from './use-arrows.ts';
 import { useMatches } from './use-matches.ts';
 import { useHasPhases } from './use-outline.ts';
 import { usePicker } from './use-picker.ts';
-import { usePointer } from './use-pointer.ts';
+import { usePointer, type PointerHandle } from './use-pointer.ts';
 import { useReveal } from './use-reveal.ts';
 import { useSelectionKeys } from './use-selection-keys.ts';
 
@@ -61,6 +61,7 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
   const outlineBox = useRef<HTMLDivElement>(null);
   const lengthLabel = useRef<HTMLSpanElement>(null);
   const headers = useRef<HeadersHandle>(null);
+  const pointer = useRef<PointerHandle>(null);
   const scene = useRef<Scene>(null);
   const draggedRange = useRef<TimeRange>(null);
   useImperativeHandle(ref, () => () => scene.current, []);
@@ -70,13 +71,14 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
     () => arrangeTracks(outline, { collapsed, pinned, filter }, paneCssPx),
     [outline, collapsed, pinned, filter, paneCssPx],
   );
-  const scrolling = scrollingOf(scroller, list, paneCssPx);
+  const scrolling = useScrolling(scroller, list, paneCssPx);
   const picker = usePicker(target, selection, onSelect);
   const arrows = useArrows(target, picker, root);
   useReveal(picker, outline, list, viewport, scrolling);
   useMatches(target, search, picker, viewport, countsMatches);
   useSelectionKeys({ picker, viewport, scrolling, range, onRange, scope: root });
 
+  const tiles = useTile('timelineTile', target);
   const { ref: canvas, repaint } = useCanvas((context, { widthCssPx, heightCssPx, pixelRatio }) => {
     if (paneCssPx !== heightCssPx - TIME_AXIS_CSS_PX) return setPaneCssPx(heightCssPx - TIME_AXIS_CSS_PX);
     const view = viewport.get();
@@ -100,14 +102,15 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
     drawTimeline(context, scene.current);
     headers.current?.scrollTo(pane.scrollCssPx);
     setText(lengthLabel.current, `${formatDuration(lengthOf(view))} in view`);
-    refreshHover();
+    pointer.current?.refresh();
     if (latest) markPainted();
   });
-  const tiles = useTile('timelineTile', target, repaint);
+  useEffect(() => tiles.subscribe(repaint), [tiles, repaint]);
   useEffect(() => viewport.subscribe(repaint), [viewport, repaint]);
 
   const markRange = (marked: TimeRange): void => onRange?.(lengthOf(marked) > 0 ? marked : null);
-  const refreshHover = usePointer({
+  usePointer({
+    ref: pointer,
     target,
     viewport,
     canvas,
@@ -140,7 +143,6 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
             <canvas
               ref={canvas}
               tabIndex={0}
-              role="application"
               aria-label={`Timeline of ${plural(outline.eventCount, 'event')}. Full stop, comma and the up and down arrows move the selection; W, A, S and D move the view.`}
             />
             <div ref={outlineBox} className={styles.hovered} hidden />

@@ -12,7 +12,7 @@ import { toggleTrack } from '../../store/views/timeline.ts';
 import { Hint } from '../ui/overlays.tsx';
 import { DeviceSummary } from './DeviceSummary.tsx';
 import styles from './headers.module.css';
-import type { Scrolling } from './scrolling.ts';
+import type { Scrolling } from './use-scrolling.ts';
 
 export interface HeadersHandle {
   /** Called from the canvas's paint, so that titles and bars move in the same frame. */

@@ -15,8 +15,8 @@ export interface AimedArrows {
   /** By side, the place in `ends` that the keys would go to. */
   aim: Record<Side, number>;
   drawn: SceneArrows;
-  follow(side: Side): void;
-  aimAtNext(side: Side): void;
+  follow: (side: Side) => void;
+  aimAtNext: (side: Side) => void;
 }
 
 /** The selected event's producers and consumers, and the keys that walk them. */

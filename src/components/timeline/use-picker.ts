@@ -13,7 +13,7 @@ export interface Picker {
   /** The selection that `placed` belongs to; `null` while that is being looked up. */
   settled: Selection | null;
   /** Selects the event that the route leads to. Keys pressed quickly each start where the last one ended. */
-  pick(routeFrom: (selected: Placement | null) => EventRoute | null): void;
+  pick: (routeFrom: (selected: Placement | null) => EventRoute | null) => void;
 }
 
 /** Selections made in a timeline, which the user is already looking at. */

@@ -1,4 +1,4 @@
-import { useRef, type RefObject } from 'react';
+import { useEffect, useImperativeHandle, useRef, type Ref, type RefObject } from 'react';
 import type { Target } from '../../engine/context.ts';
 import { fitView, lengthOf, timeAt } from '../../layout/time-viewport.ts';
 import { hitAt, type Hit } from '../../layout/timeline/hit.ts';
@@ -11,7 +11,13 @@ import { glideTo, type TimeViewport } from '../time/viewport.ts';
 import { hideHoverCard, showHoverCard } from '../ui/hover-card.ts';
 import { eventContent, trackContent } from './hover-content.ts';
 
+export interface PointerHandle {
+  /** After a paint, something else may lie under a pointer that has not moved. */
+  refresh(): void;
+}
+
 interface PointerOptions extends Pick<TimeGestureHandlers, 'onRange' | 'onScrollBy'> {
+  ref: Ref<PointerHandle>;
   target: Target;
   viewport: TimeViewport;
   canvas: RefObject<HTMLCanvasElement | null>;
@@ -26,11 +32,11 @@ interface PointerOptions extends Pick<TimeGestureHandlers, 'onRange' | 'onScroll
 
 const REACH_CSS_PX = 4;
 
-/** Hover, click and the gestures of time. Returns what to call after a paint, when something else is under the pointer. */
-export function usePointer(options: PointerOptions): () => void {
-  const { target, viewport, canvas, outlineBox, scene } = options;
+/** Hover, click and the gestures of time. */
+export function usePointer(options: PointerOptions): void {
+  const { ref, target, viewport, canvas, outlineBox, scene } = options;
   const hovered = useRef<TimePoint>(null);
-  const facts = useTile('timelineEvent', target, () => showHover());
+  const facts = useTile('timelineEvent', target);
 
   function look(point: TimePoint | null): { hit: Hit; timeNs: number; pixelNs: number } | null {
     if (!point || !scene.current) return null;
@@ -54,6 +60,7 @@ export function usePointer(options: PointerOptions): () => void {
     else facts.request(hit.event);
   }
 
+  useEffect(() => facts.subscribe(showHover));
   useTimeGestures(canvas, viewport, {
     onRange: options.onRange,
     onScrollBy: options.onScrollBy,
@@ -71,9 +78,11 @@ export function usePointer(options: PointerOptions): () => void {
       if (hit && hit.kind !== 'reading') glideTo(viewport, fitView(viewport.get(), hit, viewport.extent));
     },
   });
-  return () => {
-    if (hovered.current) showHover();
-  };
+  useImperativeHandle(ref, () => ({
+    refresh() {
+      if (hovered.current) showHover();
+    },
+  }));
 }
 
 function placeOutline(element: HTMLElement | null, box: Box | null, widthCssPx: number): void {

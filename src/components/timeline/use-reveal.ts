@@ -8,7 +8,7 @@ import type { TimeRange } from '../../model/trace.ts';
 import { revealedSelections, useTimeline } from '../../store/views/timeline.ts';
 import { glideTo, type TimeViewport } from '../time/viewport.ts';
 import { pickedSelections, type Picker } from './use-picker.ts';
-import type { Scrolling } from './scrolling.ts';
+import type { Scrolling } from './use-scrolling.ts';
 
 /** An op chosen elsewhere that fills less of the view than the first share is zoomed until it fills the second. */
 const SLIVER_SHARE = 0.004;

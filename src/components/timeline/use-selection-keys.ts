@@ -6,7 +6,7 @@ import type { TimeRange } from '../../model/trace.ts';
 import { useCommands } from '../../store/commands.ts';
 import { useTimeKeys } from '../time/keys.ts';
 import { glideTo, type TimeViewport } from '../time/viewport.ts';
-import type { Scrolling } from './scrolling.ts';
+import type { Scrolling } from './use-scrolling.ts';
 import type { Picker } from './use-picker.ts';
 
 interface SelectionKeys {

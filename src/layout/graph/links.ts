@@ -1,5 +1,5 @@
 import { Column, groupByKey, type Groups } from '../../model/columns.ts';
-import { EdgeKind } from '../../model/graph.ts';
+import { EdgeKind, outputRow } from '../../model/graph.ts';
 import { plural } from '../../model/units.ts';
 import { Flow, type LinkShapes } from './geometry.ts';
 import type { Subgraph } from './subgraph.ts';
@@ -7,7 +7,8 @@ import type { Subgraph } from './subgraph.ts';
 /** A link of several kinds of edge takes the highest. `Indirect` passes through nodes that a filter hides. */
 export const LinkKind = { Indirect: 0, Control: 1, Transfer: 2, Data: 3 } as const;
 
-export interface Links extends LinkShapes {
+/** What each of some lines carries. */
+export interface Cargo {
   kind: Uint8Array;
   /** The sum over the distinct tensors whose size is known. */
   bytes: Float64Array;
@@ -15,6 +16,8 @@ export interface Links extends LinkShapes {
   label: Uint32Array;
   labels: string[];
 }
+
+export interface Links extends LinkShapes, Cargo {}
 
 /** All edges from one closed box to another, and the links that they run along. */
 export interface Connections {
@@ -34,7 +37,7 @@ export function bundleEdges(
   shown: Subgraph,
   boxOfNode: Int32Array,
   parent: Int32Array,
-): { links: Links; connections: Connections } {
+): { links: Links; connections: Connections; connectionOfEdge: Int32Array } {
   const boxCount = parent.length;
   const [a, b, outer, from, to] = [0, 1, 2, 3, 4].map(() => new Column(Int32Array));
   const flow = new Column(Uint8Array);
@@ -80,24 +83,21 @@ export function bundleEdges(
 
   const connections = { from: from.finish(), to: to.finish(), links: { start: start.finish(), items: items.finish() } };
   const shapes = { count: a.length, a: a.finish(), b: b.finish(), outer: outer.finish(), flow: flow.finish() };
-  return { links: { ...shapes, ...describe(shown, connectionOfEdge, connections.links, a.length) }, connections };
+  return {
+    links: { ...shapes, ...cargoOf(shown, connectionOfEdge, connections.links, a.length) },
+    connections,
+    connectionOfEdge,
+  };
 }
 
-function describe(
-  shown: Subgraph,
-  connectionOfEdge: Int32Array,
-  routes: Groups,
-  count: number,
-): Omit<Links, keyof LinkShapes> {
+/** `routes` lists, for each connection, which of `count` lines it runs along. */
+export function cargoOf(shown: Subgraph, connectionOfEdge: Int32Array, routes: Groups, count: number): Cargo {
   const { edges, outputs, strings, nodeCount } = shown.graph;
   const kind = new Uint8Array(count);
   const bytes = new Float64Array(count);
   const tensorCount = new Uint32Array(count);
   const lastEdge = new Int32Array(count).fill(-1);
-  const outputOf = (edge: number): number => {
-    const output = outputs.start[edges.from[edge]] + edges.fromPort[edge];
-    return edges.fromPort[edge] >= 0 && output < outputs.start[edges.from[edge] + 1] ? output : -1;
-  };
+  const outputOf = (edge: number): number => outputRow(shown.graph, edges.from[edge], edges.fromPort[edge]);
   // Edges of one tensor are visited together, so that a link counts each tensor once.
   const outputCount = outputs.start[nodeCount];
   const tensorOfEdge = shown.edge.map((edge, index) => {

@@ -3,6 +3,7 @@ import type { Graph } from '../../model/graph.ts';
 import { plural } from '../../model/units.ts';
 import type { BoxShapes } from './geometry.ts';
 import { bundleEdges, type Connections, type Links } from './links.ts';
+import type { Subgraph } from './subgraph.ts';
 import type { Group } from './tree-draft.ts';
 import { itemTotals, type Tree } from './tree.ts';
 
@@ -27,6 +28,9 @@ export interface Outline {
 }
 
 export interface IndexedOutline extends Outline {
+  shown: Subgraph;
+  /** For each edge of `shown`; -1 inside a closed box. */
+  connectionOfEdge: Int32Array;
   itemOfBox: Int32Array;
   /** The closed box that holds each node; -1 for nodes that are not shown. */
   boxOfNode: Int32Array;
@@ -98,7 +102,7 @@ export function buildOutline(tree: Tree, isOpenKey: (key: string) => boolean): I
     marks,
   };
   const boxOfNode = boxOfItem.subarray(0, nodeCount);
-  return { boxes, itemOfBox, boxOfNode, ...bundleEdges(tree.shown, boxOfNode, boxes.parent) };
+  return { shown: tree.shown, boxes, itemOfBox, boxOfNode, ...bundleEdges(tree.shown, boxOfNode, boxes.parent) };
 }
 
 function marksOf({ costs, outputs, calls }: Graph, node: number): number {

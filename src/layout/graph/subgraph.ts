@@ -1,3 +1,4 @@
+import { dagOf } from '../../analysis/graph/dag.ts';
 import { Column } from '../../model/columns.ts';
 import { EdgeKind, incomingEdges, outgoingEdges, type Graph } from '../../model/graph.ts';
 import { memoize } from '../../model/memo.ts';
@@ -31,14 +32,11 @@ export interface SubgraphOptions {
 /** A hidden node passes on only its nearest shown ancestors, which keeps bridging linear. */
 const BRIDGED_ANCESTORS = 4;
 
-/** Nodes in the order that data flows through them, with loops opened at their NextIteration. */
+/** Nodes in the order that data flows through them, with loops cut. */
 export const nodeFlow = memoize((graph: Graph): FlowOrder => {
-  const { strings, edges } = graph;
-  const closesLoop = graph.name.map((name, node) => {
-    const op = strings.get(graph.op[node]);
-    return Number(op ? op.endsWith('NextIteration') : /(^|\/)NextIteration[^/]*$/.test(strings.get(name)));
-  });
-  const from = Int32Array.from(edges.from, (node) => (closesLoop[node] ? -1 : node));
+  const { edges } = graph;
+  const { isCut } = dagOf(graph);
+  const from = Int32Array.from(edges.from, (node, edge) => (isCut[edge] ? -1 : node));
   return flowOrder(graph.nodeCount, from, edges.to);
 });
 

@@ -1,0 +1,66 @@
+import type { WeightSource } from '../../analysis/graph/weights.ts';
+import { ASIDE_KINDS, asideKinds, type AsideKind } from '../../layout/graph/aside.ts';
+import { EdgeKind, type Graph, type GraphEntry } from '../../model/graph.ts';
+import type { Run } from '../../model/profile.ts';
+import { listMetrics, type MetricInfo } from './metrics.ts';
+import type { RunGraph } from './shape.ts';
+
+export interface NameCount {
+  name: string;
+  count: number;
+}
+
+/** What the controls of the Graph view need to know. */
+export interface GraphInfo {
+  entries: Pick<GraphEntry, 'key' | 'title' | 'nodeCount'>[];
+  key: string;
+  title: string;
+  nodeCount: number;
+  edgeCounts: { data: number; control: number; transfer: number };
+  partitionCount: number;
+  hasTrace: boolean;
+  weights: WeightSource[];
+  metrics: (MetricInfo & { available: boolean })[];
+  ops: NameCount[];
+  devices: NameCount[];
+  aside: { kind: AsideKind; count: number }[];
+  aggregated: { dimension: string; cost: number }[];
+  warnings: string[];
+}
+
+function countOf(values: Int8Array | Uint8Array, wanted: number): number {
+  let count = 0;
+  for (const value of values) if (value === wanted) count++;
+  return count;
+}
+
+function countNames({ strings }: Graph, ids: Uint32Array): NameCount[] {
+  const counts = new Map<number, number>();
+  for (const id of ids) if (id > 0) counts.set(id, (counts.get(id) ?? 0) + 1);
+  return Array.from(counts, ([id, count]) => ({ name: strings.get(id), count })).sort((a, b) => b.count - a.count);
+}
+
+export function graphInfo(subject: RunGraph, baseline: Run | null): GraphInfo {
+  const { run, entry, graph } = subject;
+  const { kind } = graph.edges;
+  return {
+    entries: run.graphs.map(({ key, title, nodeCount }) => ({ key, title, nodeCount })),
+    key: entry.key,
+    title: entry.title,
+    nodeCount: graph.nodeCount,
+    edgeCounts: {
+      data: countOf(kind, EdgeKind.Data),
+      control: countOf(kind, EdgeKind.Control),
+      transfer: countOf(kind, EdgeKind.Transfer),
+    },
+    partitionCount: graph.partitionCount,
+    hasTrace: run.trace !== null,
+    weights: subject.weights.map(({ source }) => source),
+    metrics: listMetrics(subject, baseline),
+    ops: countNames(graph, graph.op),
+    devices: countNames(graph, graph.device),
+    aside: ASIDE_KINDS.map((name, index) => ({ kind: name, count: countOf(asideKinds(graph), index) })),
+    aggregated: graph.costs?.aggregated ?? [],
+    warnings: graph.warnings,
+  };
+}

@@ -1,0 +1,103 @@
+import type { WeightSource } from '../../analysis/graph/weights.ts';
+import { selectionOfEvent, selectionOfNode } from '../../analysis/locate.ts';
+import { tracedPath } from '../../analysis/traced-path.ts';
+import { indexes } from '../../model/columns.ts';
+import { memoize } from '../../model/memo.ts';
+import type { Run } from '../../model/profile.ts';
+import type { Selection } from '../../model/selection.ts';
+import { sortByKey } from '../../model/sort.ts';
+import { metricOf, type MetricInfo } from './metrics.ts';
+import { timedPath, type RunGraph, type Timing } from './shape.ts';
+
+export interface ListPage {
+  offset: number;
+  limit: number;
+}
+
+export interface NodeRow {
+  selection: Selection;
+  value: number;
+  /** Slack, in a ranking; the wait before it, in the chain that ended a step. */
+  otherNs: number | null;
+}
+
+export interface NodeList {
+  rowCount: number;
+  rowOffset: number;
+  rows: NodeRow[];
+}
+
+function listOf(
+  items: Uint32Array,
+  { offset, limit }: ListPage,
+  rowOf: (item: number, place: number) => NodeRow,
+): NodeList {
+  const rows = Array.from(items.subarray(offset, offset + limit), (item, index) => rowOf(item, offset + index));
+  return { rowCount: items.length, rowOffset: offset, rows };
+}
+
+export interface PathList extends NodeList {
+  source: WeightSource;
+  lengthNs: number;
+  beforeNs: number;
+  changedNodes: number;
+  totalWorkNs: number;
+  parallelism: number;
+  cutEdges: number;
+  transfers: number;
+}
+
+export function pathList(subject: RunGraph, timing: Timing, page: ListPage): PathList | null {
+  const timed = timedPath(subject, timing);
+  if (!timed) return null;
+  const { source, beforeNs, changedNodes, weightsNs, path } = timed;
+  const { lengthNs, totalWorkNs, parallelism, cutEdges, transfers } = path;
+  const list = listOf(path.nodes, page, (node) => ({
+    selection: selectionOfNode(subject.graph, subject.entry.key, node),
+    value: weightsNs[node],
+    otherNs: null,
+  }));
+  return { ...list, source, beforeNs, changedNodes, lengthNs, totalWorkNs, parallelism, cutEdges, transfers };
+}
+
+const largestFirst = memoize((values: Float64Array) =>
+  sortByKey(
+    indexes(values.length),
+    values.map((value) => -value),
+  ),
+);
+
+export function ranking(
+  subject: RunGraph,
+  metric: string | null,
+  timing: Timing,
+  page: ListPage,
+  baseline: Run | null,
+): (NodeList & { metric: MetricInfo }) | null {
+  const values = metricOf(subject, metric, baseline, true);
+  if (!values) return null;
+  const slackNs = timedPath(subject, timing)?.path.slackNs;
+  const list = listOf(largestFirst(values.byNode), page, (node) => ({
+    selection: selectionOfNode(subject.graph, subject.entry.key, node),
+    value: values.byNode[node],
+    otherNs: slackNs?.[node] ?? null,
+  }));
+  return { ...list, metric: values.info };
+}
+
+export interface ChainList extends NodeList {
+  runningNs: number;
+  waitingNs: number;
+  transferNs: number;
+}
+
+export async function chainList({ trace, window }: Run, page: ListPage): Promise<ChainList | null> {
+  const chain = trace && (await tracedPath(trace, window));
+  if (!chain) return null;
+  const list = listOf(chain.events, page, (event, place) => ({
+    selection: selectionOfEvent(trace, event),
+    value: chain.runNs[place],
+    otherNs: chain.waitNs[place],
+  }));
+  return { ...list, runningNs: chain.runningNs, waitingNs: chain.waitingNs, transferNs: chain.transferNs };
+}

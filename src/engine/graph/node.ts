@@ -1,0 +1,92 @@
+import type { WeightSource } from '../../analysis/graph/weights.ts';
+import { findNode, selectionOfNode } from '../../analysis/locate.ts';
+import { formatAttrValue } from '../../analysis/registry/attr-values.ts';
+import type { Run } from '../../model/profile.ts';
+import type { Selection } from '../../model/selection.ts';
+import { runGraph, timedPath, type RunGraph, type Timing } from './shape.ts';
+
+/** Looks in the selection's own graph, then in the one on show, then in the others but for library functions. */
+export async function locateNode(
+  run: Run,
+  shownKey: string | null,
+  selection: Selection,
+): Promise<{ subject: RunGraph; node: number } | null> {
+  if (run.graphs.length === 0) return null;
+  const others = run.graphs.filter(({ kind }) => kind !== 'function').map(({ key }) => key);
+  for (const key of [selection.graph ?? shownKey, shownKey, ...others]) {
+    const subject = await runGraph(run, key);
+    const node = findNode(subject.graph, selection);
+    if (node >= 0) return { subject, node };
+  }
+  return null;
+}
+
+export interface GraphNodeFacts {
+  selection: Selection;
+  graphKey: string;
+  graphTitle: string;
+  op: string;
+  device: string;
+  /** `null` in a graph of one partition. */
+  partition: number | null;
+  timing: { source: WeightSource; timeNs: number; slackNs: number; earliestStartNs: number } | null;
+  costs: {
+    id: number;
+    computeCostUs: number;
+    computeTimeUs: number;
+    memoryTimeUs: number;
+    temporaryBytes: number;
+    persistentBytes: number;
+    inaccurate: boolean;
+    isFinal: boolean;
+  } | null;
+  outputs: { dtype: string; shape: string; bytes: number; aliasPort: number }[];
+  attributes: { name: string; value: string }[];
+  calls: { key: string; title: string }[];
+}
+
+export async function nodeFacts(subject: RunGraph, node: number, timing: Timing): Promise<GraphNodeFacts> {
+  const { run, entry, graph } = subject;
+  const { strings, costs, outputs } = graph;
+  const timed = timedPath(subject, timing);
+  const attributes = Object.entries((await graph.nodeDef(node))?.attr ?? {});
+  return {
+    selection: selectionOfNode(graph, entry.key, node),
+    graphKey: entry.key,
+    graphTitle: entry.title,
+    op: strings.get(graph.op[node]),
+    device: strings.get(graph.device[node]),
+    partition: graph.partitionCount > 1 ? graph.partition[node] : null,
+    timing: timed && {
+      source: timed.source,
+      timeNs: timed.weightsNs[node],
+      slackNs: timed.path.slackNs[node],
+      earliestStartNs: timed.path.earliestStartNs[node],
+    },
+    costs: costs && {
+      id: costs.id[node],
+      computeCostUs: costs.computeCostUs[node],
+      computeTimeUs: costs.computeTimeUs[node],
+      memoryTimeUs: costs.memoryTimeUs[node],
+      temporaryBytes: costs.temporaryBytes[node],
+      persistentBytes: costs.persistentBytes[node],
+      inaccurate: costs.inaccurate[node] === 1,
+      isFinal: costs.isFinal[node] === 1,
+    },
+    outputs: Array.from({ length: outputs.start[node + 1] - outputs.start[node] }, (_, slot) => {
+      const row = outputs.start[node] + slot;
+      return {
+        dtype: strings.get(outputs.dtype[row]),
+        shape: strings.get(outputs.shape[row]),
+        bytes: outputs.bytes[row],
+        aliasPort: outputs.aliasPort[row],
+      };
+    }),
+    attributes: attributes
+      .map(([name, value]) => ({ name, value: formatAttrValue(value) }))
+      .sort((a, b) => (a.name < b.name ? -1 : 1)),
+    calls: run.graphs
+      .filter(({ key }) => graph.calls.get(node)?.includes(key))
+      .map(({ key, title }) => ({ key, title })),
+  };
+}

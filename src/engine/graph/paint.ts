@@ -1,0 +1,114 @@
+import { ROOT_BOX } from '../../layout/graph/geometry.ts';
+import type { IndexedOutline } from '../../layout/graph/outline.ts';
+import { nodeFlow } from '../../layout/graph/subgraph.ts';
+import { itemTotals } from '../../layout/graph/tree.ts';
+import type { Graph } from '../../model/graph.ts';
+import { memoizeLatest } from '../../model/memo.ts';
+import type { Run } from '../../model/profile.ts';
+import { searchMatcher } from '../../model/search.ts';
+import { isQuantity, metricOf, type MetricInfo } from './metrics.ts';
+import { outlineOf, timedPath, treeOf, type GraphShape, type RunGraph, type Timing } from './shape.ts';
+
+export interface PaintRequest {
+  shape: GraphShape;
+  metric: string | null;
+  /** `null` leaves the critical path unlit. */
+  timing: Timing | null;
+  search: string;
+}
+
+/** The colours and figures of an outline, by box. They change without a new layout. */
+export interface Paint {
+  colouredBy: MetricInfo | null;
+  /** What `values` are; the root's is the total. */
+  figure: MetricInfo | null;
+  values: Float64Array;
+  /** The largest magnitude among closed boxes. */
+  scaleTop: number;
+  /** When coloured by name: an index into `categories`, or -1 for a mixture. The commonest category comes first. */
+  category: Int32Array;
+  categories: string[];
+  onPath: Uint8Array;
+  connectionOnPath: Uint8Array;
+  linkOnPath: Uint8Array;
+  /** `null` without a search. */
+  matches: Uint8Array | null;
+}
+
+/** The nodes whose name or op type matches, in the order that data flows. `null` for an empty search. */
+export const matchingNodes = memoizeLatest((graph: Graph, search: string): Uint32Array | null => {
+  const matches = searchMatcher(search);
+  if (!matches) return null;
+  const { strings, name, op } = graph;
+  return nodeFlow(graph).order.filter((node) => matches(strings.get(name[node])) || matches(strings.get(op[node])));
+});
+
+export function paintOf(
+  subject: RunGraph,
+  { shape, metric, timing, search }: PaintRequest,
+  baseline: Run | null,
+): Paint {
+  const tree = treeOf(subject, shape);
+  const outline = outlineOf(subject, shape);
+  const { boxes, links, connections, itemOfBox, boxOfNode } = outline;
+  const colour = metricOf(subject, metric, baseline);
+  const figure = metricOf(subject, metric, baseline, true);
+  const totals = itemTotals(tree, figure?.byNode ?? new Float64Array(subject.graph.nodeCount));
+  const values = Float64Array.from(itemOfBox, (item) => totals[item]);
+
+  const pathNodes = (timing && timedPath(subject, timing)?.path.nodes) ?? new Uint32Array(0);
+  const steps = new Set<number>();
+  for (let at = 1; at < pathNodes.length; at++) {
+    const [from, to] = [boxOfNode[pathNodes[at - 1]], boxOfNode[pathNodes[at]]];
+    if (from >= 0 && to >= 0) steps.add(from * boxes.count + to);
+  }
+  const linkOnPath = new Uint8Array(links.count);
+  const connectionOnPath = Uint8Array.from(connections.from, (from, connection) =>
+    Number(steps.has(from * boxes.count + connections.to[connection])),
+  );
+  connectionOnPath.forEach((isOnPath, connection) => {
+    if (!isOnPath) return;
+    const { start, items } = connections.links;
+    for (let at = start[connection]; at < start[connection + 1]; at++) linkOnPath[items[at]] = 1;
+  });
+
+  const matches = matchingNodes(subject.graph, search);
+  return {
+    colouredBy: colour?.info ?? null,
+    figure: figure?.info ?? null,
+    values,
+    scaleTop: values.reduce((top, value, box) => (boxes.isOpen[box] ? top : Math.max(top, Math.abs(value))), 0),
+    ...categorise(outline, colour && !isQuantity(colour.info) ? colour.byNode : null),
+    onPath: boxesHolding(outline, pathNodes),
+    connectionOnPath,
+    linkOnPath,
+    matches: matches && boxesHolding(outline, matches),
+  };
+}
+
+function boxesHolding({ boxes, boxOfNode }: IndexedOutline, nodes: Uint32Array): Uint8Array {
+  const marked = new Uint8Array(boxes.count);
+  for (const node of nodes) if (boxOfNode[node] > ROOT_BOX) marked[boxOfNode[node]] = 1;
+  return marked;
+}
+
+const UNSEEN = -2;
+
+function categorise(
+  { shown, boxes, boxOfNode }: IndexedOutline,
+  nameIds: Float64Array | null,
+): Pick<Paint, 'category' | 'categories'> {
+  const category = new Int32Array(boxes.count).fill(UNSEEN);
+  nameIds?.forEach((id, node) => {
+    const box = boxOfNode[node];
+    if (box >= 0 && id > 0) category[box] = category[box] === UNSEEN || category[box] === id ? id : -1;
+  });
+  const counts = new Map<number, number>();
+  for (const id of category) if (id > 0) counts.set(id, (counts.get(id) ?? 0) + 1);
+  const ids = [...counts.keys()].sort((a, b) => counts.get(b)! - counts.get(a)!);
+  const indexOfId = new Map(ids.map((id, index) => [id, index]));
+  return {
+    category: category.map((id) => indexOfId.get(id) ?? -1),
+    categories: ids.map((id) => shown.graph.strings.get(id)),
+  };
+}

@@ -1,0 +1,147 @@
+import { criticalPath, type CriticalPath } from '../../analysis/graph/critical-path.ts';
+import { availableWeights, type Weights, type WeightSource } from '../../analysis/graph/weights.ts';
+import { whatIf, type Speedup } from '../../analysis/graph/what-if.ts';
+import { findNode } from '../../analysis/locate.ts';
+import { ASIDE_KINDS, type AsideKind } from '../../layout/graph/aside.ts';
+import { buildOutline, type IndexedOutline } from '../../layout/graph/outline.ts';
+import { reachable, subgraph } from '../../layout/graph/subgraph.ts';
+import { buildTree, type Tree } from '../../layout/graph/tree.ts';
+import { InputError } from '../../model/errors.ts';
+import type { Graph, GraphEntry } from '../../model/graph.ts';
+import { memoize, memoizeLatest } from '../../model/memo.ts';
+import type { Run } from '../../model/profile.ts';
+import type { Selection } from '../../model/selection.ts';
+
+export type GraphFocus =
+  | { kind: 'path' }
+  | { kind: 'upstream' | 'downstream'; origin: Selection }
+  | { kind: 'neighbours'; origin: Selection; depth: number };
+
+/** Which times a path is worked out from. */
+export interface Timing {
+  weights: WeightSource | null;
+  speedups: Speedup[];
+}
+
+/** What decides which nodes are drawn, and how they are grouped. */
+export interface GraphFilter {
+  graph: string | null;
+  flat: boolean;
+  broughtBack: AsideKind[];
+  ops: string[];
+  devices: string[];
+  minTimeNs: number;
+  focus: GraphFocus | null;
+  keep: Selection | null;
+  /** Matters only with `minTimeNs` or a focus on the path. */
+  timing: Timing;
+}
+
+/** All that decides a picture's geometry. */
+export interface GraphShape extends GraphFilter {
+  allOpen: boolean;
+  toggled: string[];
+}
+
+/** A graph within a run, whose trace may give it times. */
+export interface RunGraph {
+  run: Run;
+  entry: GraphEntry;
+  graph: Graph;
+  /** The default comes first. */
+  weights: Weights[];
+}
+
+const loaded = memoize((run: Run) =>
+  memoize(async (entry: GraphEntry): Promise<RunGraph> => {
+    const graph = await entry.load();
+    return { run, entry, graph, weights: availableWeights(graph, run) };
+  }),
+);
+
+/** The first graph stands in for a key that this run lacks: a link may come from another step. */
+export function runGraph(run: Run, key: string | null): Promise<RunGraph> {
+  const entry = run.graphs.find((candidate) => candidate.key === key) ?? run.graphs.at(0);
+  if (!entry) throw new InputError(`${run.profile.name} holds no graph.`);
+  return loaded(run)(entry);
+}
+
+export function weightsOf({ weights }: RunGraph, source: WeightSource | null): Weights | undefined {
+  return weights.find((candidate) => candidate.source === source) ?? weights.at(0);
+}
+
+export interface TimedPath extends Weights {
+  path: CriticalPath;
+  /** The path's length without the speedups. */
+  beforeNs: number;
+  changedNodes: number;
+}
+
+export const timedPath = memoizeLatest((subject: RunGraph, timing: Timing): TimedPath | null => {
+  const weights = weightsOf(subject, timing.weights);
+  if (!weights) return null;
+  if (timing.speedups.length > 0) return { ...weights, ...whatIf(subject.graph, weights.weightsNs, timing.speedups) };
+  const path = criticalPath(subject.graph, weights.weightsNs);
+  return { ...weights, path, beforeNs: path.lengthNs, changedNodes: 0 };
+});
+
+function focusedNodes(subject: RunGraph, { focus, timing }: GraphFilter): Uint8Array | null {
+  const { graph } = subject;
+  if (!focus) return null;
+  if (focus.kind === 'path') {
+    const onPath = new Uint8Array(graph.nodeCount);
+    for (const node of timedPath(subject, timing)?.path.nodes ?? []) onPath[node] = 1;
+    return onPath;
+  }
+  const origin = findNode(graph, focus.origin);
+  if (origin < 0) return null;
+  return focus.kind === 'neighbours'
+    ? reachable(graph, origin, 'both', focus.depth)
+    : reachable(graph, origin, focus.kind, Infinity);
+}
+
+const filteredTree = memoizeLatest((subject: RunGraph, filter: GraphFilter): Tree => {
+  const { graph } = subject;
+  const { ops, devices, minTimeNs, focus, keep } = filter;
+  const [opIds, deviceIds] = [ops, devices].map((names) => new Set(names.map((name) => graph.strings.find(name))));
+  const timesNs = weightsOf(subject, filter.timing.weights)?.weightsNs;
+  const focused = focusedNodes(subject, filter);
+  const passes = Uint8Array.from(graph.op, (op, node) => {
+    const named = (ops.length === 0 || opIds.has(op)) && (devices.length === 0 || deviceIds.has(graph.device[node]));
+    return Number(named && (!timesNs || timesNs[node] >= minTimeNs) && (!focused || focused[node] === 1));
+  });
+  // Who asks for these few nodes wants each of them in sight.
+  const isCloseUp = focused !== null && (focus?.kind === 'neighbours' || focus?.kind === 'path');
+  const wanted = isCloseUp || ops.length > 0 ? ASIDE_KINDS.filter((kind) => kind !== 'terminals') : [];
+  const shown = subgraph(graph, {
+    passes,
+    bridge: ops.length + devices.length + minTimeNs > 0,
+    broughtBack: [...filter.broughtBack, ...wanted],
+    keep: keep ? findNode(graph, keep) : -1,
+  });
+  return buildTree(shown, filter.flat || isCloseUp);
+});
+
+export function treeOf(subject: RunGraph, { allOpen: _, toggled: __, ...filter }: GraphShape): Tree {
+  return filteredTree(subject, filter);
+}
+
+export const outlineOf = memoizeLatest((subject: RunGraph, shape: GraphShape): IndexedOutline => {
+  const toggled = new Set(shape.toggled);
+  return buildOutline(treeOf(subject, shape), (key) => toggled.has(key) !== shape.allOpen);
+});
+
+/** Every node and edge, in clusters by scope. */
+export const WHOLE_GRAPH: GraphShape = {
+  graph: null,
+  flat: false,
+  broughtBack: [...ASIDE_KINDS],
+  ops: [],
+  devices: [],
+  minTimeNs: 0,
+  focus: null,
+  keep: null,
+  timing: { weights: null, speedups: [] },
+  allOpen: true,
+  toggled: [],
+};

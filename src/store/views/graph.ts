@@ -1,0 +1,66 @@
+import * as v from 'valibot';
+import { linkedState } from '../linked-state.ts';
+import { finiteSchema, selectionSchema } from '../schemas.ts';
+
+const namesSchema = v.optional(v.array(v.string()), []);
+const positiveSchema = v.pipe(finiteSchema, v.gtValue(0));
+
+export const useGraphView = linkedState('graph', {
+  /** The key of the graph on show; `null` for the profile's first. */
+  graph: v.optional(v.nullable(v.string()), null),
+  /** The graphs whose calls led here, outermost first. */
+  callers: namesSchema,
+  flat: v.optional(v.boolean(), false),
+  /** With `allOpen`, `toggled` lists the closed groups; without it, the open ones. */
+  allOpen: v.optional(v.boolean(), false),
+  toggled: namesSchema,
+  broughtBack: v.optional(v.array(v.picklist(['terminals', 'constants', 'variables', 'hubs'])), []),
+  ops: namesSchema,
+  devices: namesSchema,
+  minTimeNs: v.optional(v.pipe(finiteSchema, v.minValue(0)), 0),
+  focus: v.optional(
+    v.nullable(
+      v.variant('kind', [
+        v.object({ kind: v.literal('path') }),
+        v.object({ kind: v.picklist(['upstream', 'downstream']), origin: selectionSchema }),
+        v.object({ kind: v.literal('neighbours'), origin: selectionSchema, depth: positiveSchema }),
+      ]),
+    ),
+    null,
+  ),
+  /** A node that is drawn although it is set aside or filtered out, because it was selected. */
+  keep: v.optional(v.nullable(selectionSchema), null),
+  /** `null` for the graph's default. */
+  metric: v.optional(v.nullable(v.string()), null),
+  weights: v.optional(v.nullable(v.picklist(['measured', 'cost'])), null),
+  lightPath: v.optional(v.boolean(), true),
+  speedups: v.optional(
+    v.array(v.object({ kind: v.picklist(['node', 'op', 'scope']), name: v.string(), factor: positiveSchema })),
+    [],
+  ),
+  /** `auto` shows the critical path where there is room. */
+  panel: v.optional(v.picklist(['auto', 'none', 'path', 'chain', 'ranking', 'totals']), 'auto'),
+  /** The point of the picture at the centre of the screen. */
+  camera: v.optional(v.nullable(v.object({ x: finiteSchema, y: finiteSchema, scale: positiveSchema })), null),
+});
+
+export type GraphViewState = ReturnType<typeof useGraphView.getState>;
+
+export const NO_FILTERS = {
+  ops: [],
+  devices: [],
+  minTimeNs: 0,
+  focus: null,
+  keep: null,
+} satisfies Partial<GraphViewState>;
+
+/** Shows another graph of the profile afresh: names of scopes and ops mean nothing there. */
+export function showGraph(graph: string, callers: string[] = []): void {
+  useGraphView.setState({ ...NO_FILTERS, graph, callers, allOpen: false, toggled: [], speedups: [], camera: null });
+}
+
+export function setGroupsOpen(keys: string[], open: boolean): void {
+  const { allOpen, toggled } = useGraphView.getState();
+  const next = open === allOpen ? toggled.filter((key) => !keys.includes(key)) : [...new Set([...toggled, ...keys])];
+  if (next.length !== toggled.length) useGraphView.setState({ toggled: next });
+}

@@ -1,0 +1,4 @@
+import { expose } from 'comlink';
+import { layoutPicture } from '../layout/graph/picture.ts';
+
+expose(layoutPicture);

@@ -3,7 +3,7 @@ import type { IndexedOutline } from '../../layout/graph/outline.ts';
 import { nodeFlow } from '../../layout/graph/subgraph.ts';
 import { itemTotals } from '../../layout/graph/tree.ts';
 import type { Graph } from '../../model/graph.ts';
-import { memoizeLatest } from '../../model/memo.ts';
+import { memoize, memoizeLatest } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
 import { searchMatcher } from '../../model/search.ts';
 import { isQuantity, metricOf, type MetricInfo } from './metrics.ts';
@@ -28,6 +28,8 @@ export interface Paint {
   /** When coloured by name: an index into `categories`, or -1 for a mixture. The commonest category comes first. */
   category: Int32Array;
   categories: string[];
+  /** Sorted, so that a device keeps its colour whatever is open. */
+  allDevices: string[];
   onPath: Uint8Array;
   connectionOnPath: Uint8Array;
   linkOnPath: Uint8Array;
@@ -42,6 +44,12 @@ export const matchingNodes = memoizeLatest((graph: Graph, search: string): Uint3
   const { strings, name, op } = graph;
   return nodeFlow(graph).order.filter((node) => matches(strings.get(name[node])) || matches(strings.get(op[node])));
 });
+
+const devicesOf = memoize(({ device, strings }: Graph) =>
+  Array.from(new Set(device), (id) => strings.get(id))
+    .filter(Boolean)
+    .sort(),
+);
 
 export function paintOf(
   subject: RunGraph,
@@ -79,6 +87,7 @@ export function paintOf(
     values,
     scaleTop: values.reduce((top, value, box) => (boxes.isOpen[box] ? top : Math.max(top, Math.abs(value))), 0),
     ...categorise(outline, colour && !isQuantity(colour.info) ? colour.byNode : null),
+    allDevices: devicesOf(subject.graph),
     onPath: boxesHolding(outline, pathNodes),
     connectionOnPath,
     linkOnPath,

@@ -1,0 +1,77 @@
+import type { Rect } from '../../layout/graph/geometry.ts';
+
+/** The point of the picture at the centre of the screen, and the pixels for each of its units. */
+export interface Camera {
+  x: number;
+  y: number;
+  scale: number;
+}
+
+export interface Screen {
+  widthCssPx: number;
+  heightCssPx: number;
+}
+
+export const MAX_SCALE = 4;
+/** Names can be read from here up. */
+const LEGIBLE_SCALE = 0.75;
+const NATURAL_SCALE = 1.1;
+const MARGIN_CSS_PX = 18;
+
+export function viewOf({ x, y, scale }: Camera, { widthCssPx, heightCssPx }: Screen): Rect {
+  const [width, height] = [widthCssPx / scale, heightCssPx / scale];
+  return { x: x - width / 2, y: y - height / 2, width, height };
+}
+
+export function fitting({ x, y, width, height }: Rect, screen: Screen): Camera {
+  const room = (sizeCssPx: number): number => Math.max(sizeCssPx - 2 * MARGIN_CSS_PX, 1);
+  const scale = Math.min(NATURAL_SCALE, room(screen.widthCssPx) / width, room(screen.heightCssPx) / height);
+  return { x: x + width / 2, y: y + height / 2, scale };
+}
+
+/** The whole picture if it is legible so; else its top, around `start`. */
+export function opening(whole: Rect, start: Rect, screen: Screen): Camera {
+  const fitted = fitting(whole, screen);
+  if (fitted.scale >= LEGIBLE_SCALE) return fitted;
+  const camera = { x: start.x + start.width / 2, y: -Infinity, scale: 0.9 };
+  return within(camera, whole, screen);
+}
+
+/** Moves the view off empty space, as far as the picture can fill it. */
+export function within(camera: Camera, whole: Rect, screen: Screen): Camera {
+  const view = viewOf(camera, screen);
+  const margin = MARGIN_CSS_PX / camera.scale;
+  const clamp = (centre: number, start: number, size: number, seen: number): number =>
+    size + 2 * margin <= seen
+      ? start + size / 2
+      : Math.min(Math.max(centre, start - margin + seen / 2), start + size + margin - seen / 2);
+  return {
+    ...camera,
+    x: clamp(camera.x, whole.x, whole.width, view.width),
+    y: clamp(camera.y, whole.y, whole.height, view.height),
+  };
+}
+
+/** The least move that brings a rectangle on screen; of one too large, its top middle. */
+export function nudged(camera: Camera, { x, y, width, height }: Rect, screen: Screen): Camera {
+  const view = viewOf(camera, screen);
+  const margin = (2 * MARGIN_CSS_PX) / camera.scale;
+  const clamp = (centre: number, start: number, size: number, seen: number): number =>
+    Math.min(Math.max(centre, start + size + margin - seen / 2), start - margin + seen / 2);
+  return {
+    ...camera,
+    x: width + 2 * margin > view.width ? x + width / 2 : clamp(camera.x, x, width, view.width),
+    y: clamp(camera.y, y, height, view.height),
+  };
+}
+
+/** Leaves the camera alone if the rectangle can be read where it is; else centres on it at a legible scale. */
+export function showing(camera: Camera, rect: Rect, screen: Screen): Camera {
+  const moved = nudged(camera, rect, screen);
+  if (camera.scale >= LEGIBLE_SCALE && moved.x === camera.x && moved.y === camera.y) return camera;
+  return {
+    x: rect.x + rect.width / 2,
+    y: rect.y + rect.height / 2,
+    scale: camera.scale < LEGIBLE_SCALE ? 1 : camera.scale,
+  };
+}

@@ -1,6 +1,83 @@
-import type { ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
+import type { GraphInfo } from '../../engine/graph/info.ts';
+import { useQuery } from '../../store/use-query.ts';
+import { NO_FILTERS, useGraphView } from '../../store/views/graph.ts';
+import { Button } from '../ui/Button.tsx';
+import { Spinner, ViewFrame } from '../ui/content.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
+import styles from './graph.module.css';
+import { GraphCanvas } from './GraphCanvas.tsx';
+import { GraphLegend } from './GraphLegend.tsx';
+import { GraphPanel, usePanel } from './GraphPanel.tsx';
+import { GraphToolbar } from './GraphToolbar.tsx';
+import { useGraphSearch, useRevealSelection } from './use-reveal.ts';
+import { useBaseline, useScene, type ShownScene } from './use-scene.ts';
+
+/** A layout that ends sooner than this shows no sign of waiting. */
+const PATIENCE_MS = 400;
 
 export default function GraphView(): ReactNode {
-  return <EmptyState title="Graph">This view is not built yet.</EmptyState>;
+  const graph = useGraphView((state) => state.graph);
+  const { data: info } = useQuery('graphInfo', { graph, baseline: useBaseline() });
+  if (info === undefined) return <Spinner label="Reading the graph" />;
+  if (info !== null) return <OpenGraph info={info} />;
+  return (
+    <EmptyState title="This profile holds no graph" capture={['runMetadata', 'graph']}>
+      A graph comes from a cost graph, a GraphDef, a SavedModel, or step stats that name each op’s inputs. Record one,
+      and drop it here with or without this file.
+    </EmptyState>
+  );
+}
+
+function OpenGraph({ info }: { info: GraphInfo }): ReactNode {
+  const { scene, isBusy } = useScene();
+  const panel = usePanel(info);
+  useRevealSelection();
+  useGraphSearch();
+  const titleOf = (key: string | null): string =>
+    (info.entries.find((entry) => entry.key === key) ?? info.entries[0]).title;
+  return (
+    <ViewFrame>
+      <GraphToolbar info={info} scene={scene} panel={panel} />
+      <div className={styles.body} aria-busy={isBusy}>
+        {panel && <GraphPanel info={info} panel={panel} />}
+        <div className={styles.picture}>
+          {scene && scene.shownCount > 0 && <GraphCanvas scene={scene} titleOf={titleOf} />}
+          {scene?.shownCount === 0 && <NothingShown nodeCount={info.nodeCount} />}
+          {isBusy && <Waiting scene={scene} />}
+        </div>
+      </div>
+      {scene && <GraphLegend scene={scene} />}
+    </ViewFrame>
+  );
+}
+
+function NothingShown({ nodeCount }: { nodeCount: number }): ReactNode {
+  if (nodeCount === 0) return <EmptyState title="This graph is empty">The file lists no nodes for it.</EmptyState>;
+  const clear = <Button onClick={() => useGraphView.setState(NO_FILTERS)}>Clear the filters</Button>;
+  return (
+    <EmptyState title="No node passes the filters" actions={clear}>
+      A node must pass all of them to be drawn.
+    </EmptyState>
+  );
+}
+
+/** Cancelling goes back to the last picture, or to closed scopes, which ends the layout's worker. */
+function Waiting({ scene }: { scene: ShownScene | null }): ReactNode {
+  const [isLate, setIsLate] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setIsLate(true), PATIENCE_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  const cancel = (): void => {
+    const { timing: _timing, ...last } = scene?.shape ?? { timing: null, flat: false, allOpen: false, toggled: [] };
+    useGraphView.setState(last);
+  };
+  return (
+    isLate && (
+      <div className={styles.waiting} role="status">
+        Laying out the graph… <Button onClick={cancel}>Cancel</Button>
+      </div>
+    )
+  );
 }

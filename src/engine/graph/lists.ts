@@ -1,6 +1,8 @@
 import type { WeightSource } from '../../analysis/graph/weights.ts';
+import type { Speedup } from '../../analysis/graph/what-if.ts';
 import { selectionOfEvent, selectionOfNode } from '../../analysis/locate.ts';
 import { tracedPath } from '../../analysis/traced-path.ts';
+import { nameScopes } from '../../layout/graph/name-scopes.ts';
 import { indexes } from '../../model/columns.ts';
 import { memoize } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
@@ -100,4 +102,24 @@ export async function chainList({ trace, window }: Run, page: ListPage): Promise
     otherNs: chain.waitNs[place],
   }));
   return { ...list, runningNs: chain.runningNs, waitingNs: chain.waitingNs, transferNs: chain.transferNs };
+}
+
+const MOST_SUGGESTIONS = 50;
+
+/** The nodes, op types or scopes with the most time on the critical path: those worth making faster. */
+export function speedupTargets(subject: RunGraph, timing: Timing, kind: Speedup['kind']): string[] {
+  const { graph } = subject;
+  const timed = timedPath(subject, timing);
+  if (!timed) return [];
+  const scopes = nameScopes(graph);
+  const timesNs = new Map<string, number>();
+  for (const node of timed.path.nodes) {
+    const add = (name: string): unknown => name && timesNs.set(name, (timesNs.get(name) ?? 0) + timed.weightsNs[node]);
+    if (kind !== 'scope') add(graph.strings.get(graph[kind === 'op' ? 'op' : 'name'][node]));
+    else for (let scope = scopes.named[node]; scope > 0; scope = scopes.parent[scope]) add(scopes.path[scope]);
+  }
+  return [...timesNs]
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, MOST_SUGGESTIONS)
+    .map(([name]) => name);
 }

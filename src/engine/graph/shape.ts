@@ -122,8 +122,10 @@ const filteredTree = memoizeLatest((subject: RunGraph, filter: GraphFilter): Tre
   return buildTree(shown, filter.flat || isCloseUp);
 });
 
-export function treeOf(subject: RunGraph, { allOpen: _, toggled: __, ...filter }: GraphShape): Tree {
-  return filteredTree(subject, filter);
+/** Opening and closing groups leaves the tree as it is. */
+export function treeOf(subject: RunGraph, shape: GraphShape): Tree {
+  const closed: GraphShape = { ...shape, allOpen: false, toggled: [] };
+  return filteredTree(subject, closed);
 }
 
 export const outlineOf = memoizeLatest((subject: RunGraph, shape: GraphShape): IndexedOutline => {

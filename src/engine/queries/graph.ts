@@ -1,3 +1,4 @@
+import type { Speedup } from '../../analysis/graph/what-if.ts';
 import { findNode, selectionOfNode } from '../../analysis/locate.ts';
 import { dotText } from '../../export/dot.ts';
 import { keysAbove } from '../../layout/graph/tree.ts';
@@ -5,7 +6,7 @@ import type { Run } from '../../model/profile.ts';
 import type { Selection } from '../../model/selection.ts';
 import type { QueryContext, Target } from '../context.ts';
 import { graphInfo } from '../graph/info.ts';
-import { chainList, pathList, ranking, type ListPage } from '../graph/lists.ts';
+import { chainList, pathList, ranking, speedupTargets, type ListPage } from '../graph/lists.ts';
 import { locateNode, nodeFacts } from '../graph/node.ts';
 import { matchingNodes, paintOf, type PaintRequest } from '../graph/paint.ts';
 import { outlineOf, runGraph, treeOf, WHOLE_GRAPH, type GraphShape, type Timing } from '../graph/shape.ts';
@@ -91,6 +92,9 @@ export const graphQueries = {
       params.page,
       await baselineRun(params, context),
     ),
+
+  graphSpeedupTargets: async (run: Run, { graph, timing, kind }: OfGraph & { timing: Timing; kind: Speedup['kind'] }) =>
+    speedupTargets(await runGraph(run, graph), timing, kind),
 
   graphChain: chainList,
 

@@ -5,7 +5,7 @@ import { textFitter } from '../text.ts';
 import { canvasFont } from '../theme.ts';
 import { drawLinks } from './draw-links.ts';
 import { DETAIL, type Frame } from './frame.ts';
-import { boxColours, visible } from './scene.ts';
+import { boxColours, farColour, visible } from './scene.ts';
 
 const OP_FONT = canvasFont(12, 500);
 const GROUP_FONT = canvasFont(12, 650);
@@ -132,8 +132,7 @@ function drawClosedBox(frame: Frame, box: number, labelled: boolean): void {
   if (scale < DETAIL.borders) {
     rect.width = Math.max(rect.width, SMALLEST_BOX_PX / scale);
     rect.height = Math.max(rect.height, SMALLEST_BOX_PX / scale);
-    const isFaint = Math.abs(paint.values[box]) <= paint.scaleTop / 100 && paint.category[box] < 0;
-    surface.rect(rect, 0, { fill: paint.matches?.[box] ? theme.accent : isFaint ? theme.borderStrong : fill, opacity });
+    surface.rect(rect, 0, { fill: farColour(scene, box), opacity });
     return;
   }
   const group = outline.boxes.groups.get(box);

@@ -50,6 +50,15 @@ export const boxColours = memoize(({ paint, theme }: Scene): ((box: number) => B
   };
 });
 
+/** For a box too small to have a border, which the palest fills need. */
+export function farColour(scene: Scene, box: number): string {
+  const { paint, theme } = scene;
+  if (paint.matches) return paint.matches[box] ? theme.accent : theme.border;
+  const isPale =
+    paint.categories.length > 0 ? paint.category[box] < 0 : Math.abs(paint.values[box]) <= paint.scaleTop / 16;
+  return isPale ? theme.borderStrong : boxColours(scene)(box).fill;
+}
+
 /** What is drawn for a cluster too dense to show: its match, else its costliest box; its critical link, else its thickest. */
 export const standInsOf = memoize(({ outline, picture, paint }: Scene) => {
   const ofBox = (box: number): number => (paint.matches?.[box] ? Infinity : Math.abs(paint.values[box]));

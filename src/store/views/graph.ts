@@ -64,3 +64,22 @@ export function setGroupsOpen(keys: string[], open: boolean): void {
   const next = open === allOpen ? toggled.filter((key) => !keys.includes(key)) : [...new Set([...toggled, ...keys])];
   if (next.length !== toggled.length) useGraphView.setState({ toggled: next });
 }
+
+/** Shows the function that a node of `caller` calls, and remembers the way back. */
+export function openCall(caller: string, callee: string): void {
+  const { graph, callers } = useGraphView.getState();
+  showGraph(callee, graph === caller ? [...callers, caller] : [caller]);
+}
+
+/** Colouring by a time also works out the critical path from that time. */
+export function chooseMetric(metric: string): void {
+  useGraphView.setState(metric === 'measured' || metric === 'cost' ? { metric, weights: metric } : { metric });
+}
+
+/** Replaces any earlier speedup of the same thing. */
+export function addSpeedup(speedup: GraphViewState['speedups'][number]): void {
+  const others = useGraphView
+    .getState()
+    .speedups.filter(({ kind, name }) => kind !== speedup.kind || name !== speedup.name);
+  useGraphView.setState({ speedups: [...others, speedup], panel: 'path' });
+}

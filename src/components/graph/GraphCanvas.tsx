@@ -1,0 +1,204 @@
+import { Maximize, Minus, Plus } from 'lucide-react';
+import { useEffect, useRef, useState, type MouseEvent, type ReactNode } from 'react';
+import { HEADER_HEIGHT, ROOT_BOX } from '../../layout/graph/geometry.ts';
+import { Mark } from '../../layout/graph/outline.ts';
+import type { Selection } from '../../model/selection.ts';
+import { plural } from '../../model/units.ts';
+import { CHEVRON_WIDTH } from '../../render/graph/draw.ts';
+import { boxAt, boxBeside } from '../../render/graph/scene.ts';
+import { useCommands } from '../../store/commands.ts';
+import { ask } from '../../store/engine.ts';
+import { select, useFocus } from '../../store/focus.ts';
+import { attempt } from '../../store/notices.ts';
+import { useSession } from '../../store/session.ts';
+import { markPainted, useQuery, useTarget } from '../../store/use-query.ts';
+import { openCall, setGroupsOpen } from '../../store/views/graph.ts';
+import { IconButton } from '../ui/Button.tsx';
+import { hideHoverCard, showHoverCard } from '../ui/hover-card.ts';
+import { useCanvas } from '../ui/use-canvas.ts';
+import { Breadcrumbs } from './Breadcrumbs.tsx';
+import { describeBox } from './describe-box.ts';
+import styles from './graph.module.css';
+import { Minimap } from './Minimap.tsx';
+import { Stage } from './stage.ts';
+import { openWayTo } from './use-reveal.ts';
+import type { ShownScene } from './use-scene.ts';
+
+const ZOOM_STEP = 1.5;
+const PAN_STEP_CSS_PX = 160;
+
+export function GraphCanvas({
+  scene,
+  titleOf,
+}: {
+  scene: ShownScene;
+  titleOf: (graph: string | null) => string;
+}): ReactNode {
+  const { boxes } = scene.outline;
+  const target = useTarget();
+  const isMainView = useSession((session) => session.view === 'graph');
+  const selection = useFocus((focus) => focus.selection);
+  const [stage] = useState(() => new Stage());
+  const frame = useRef<HTMLDivElement>(null);
+
+  // Groups are not part of the page's selection, so a picked group holds only until that changes.
+  const [picked, setPicked] = useState<{ key: string; over: Selection | null }>();
+  const { data: found } = useQuery('graphBoxOf', selection ? { shape: scene.shape, selection } : undefined);
+  const isCurrent = found?.shapeKey === scene.shapeKey && JSON.stringify(found.selection) === JSON.stringify(selection);
+  const selectedBox = isCurrent ? found.box : -1;
+  const pickedBox =
+    picked?.over === selection ? [...boxes.groups].find(([, { key }]) => key === picked.key)?.[0] : undefined;
+  const cursor = pickedBox ?? selectedBox;
+
+  const { ref, repaint } = useCanvas((context, size) => {
+    stage.draw(context, size, scene, cursor);
+    if (isMainView) markPainted();
+  });
+  useEffect(() => stage.attach(ref.current!, repaint), [stage, ref, repaint]);
+
+  // The camera goes to the selection when it is new, and when the whole picture is.
+  const occasion = JSON.stringify([selection, { ...scene.shape, toggled: null }]);
+  const shownFor = useRef('');
+  useEffect(() => {
+    if (selectedBox < 0 || boxes.node[selectedBox] < 0 || shownFor.current === occasion || stage.scene !== scene)
+      return;
+    shownFor.current = occasion;
+    stage.show(selectedBox);
+  });
+
+  const selectionOf = (box: number): Promise<Selection> =>
+    ask('graphSelectionOf', target, { graph: scene.shape.graph, node: boxes.node[box] });
+  const pick = (box: number): void => {
+    const group = boxes.groups.get(box);
+    setPicked(group && { key: group.key, over: selection });
+    if (box < 0) select(null);
+    else if (!group && box !== selectedBox)
+      attempt('Could not select the node', async () => select(await selectionOf(box)));
+  };
+  const enter = (box: number): void => {
+    const group = boxes.groups.get(box);
+    hideHoverCard();
+    if (group && box !== ROOT_BOX) {
+      stage.anchorOn(group.key);
+      setPicked({ key: group.key, over: selection });
+      setGroupsOpen([group.key], !boxes.isOpen[box]);
+    } else if (boxes.marks[box] & Mark.Call) {
+      attempt('Could not open the function', async () => {
+        const facts = await ask('graphNode', target, {
+          graph: scene.shape.graph,
+          selection: await selectionOf(box),
+          timing: scene.shape.timing,
+        });
+        if (facts?.calls[0]) openCall(facts.graphKey, facts.calls[0].key);
+      });
+    }
+  };
+  const walk = (right: number, down: number) => (): void => {
+    const centre = boxAt(scene, stage.camera.x, stage.camera.y);
+    const next =
+      cursor > 0
+        ? boxBeside(scene, cursor, right, down)
+        : centre > 0 && boxes.count > 40
+          ? centre
+          : (scene.picture.closedBoxes.items.at(0) ?? -1);
+    if (next <= 0) return;
+    pick(next);
+    stage.bringIntoView(next);
+  };
+  const pan = (right: number, down: number) => (): void =>
+    stage.glideBy(({ x, y, scale }) => ({
+      x: x + (right * PAN_STEP_CSS_PX) / scale,
+      y: y + (down * PAN_STEP_CSS_PX) / scale,
+      scale,
+    }));
+  const focusCursor = (): void => {
+    if (pickedBox !== undefined) stage.fit(pickedBox);
+    else if (selectedBox > 0 && boxes.node[selectedBox] >= 0) stage.show(selectedBox);
+    else if (selection) {
+      shownFor.current = '';
+      attempt('Could not show the selected node', () => openWayTo(target, selection));
+    }
+  };
+  useCommands(
+    'Graph',
+    [
+      { title: 'Zoom the graph in', keys: ['W', '+', '='], run: () => stage.zoomBy(ZOOM_STEP) },
+      { title: 'Zoom the graph out', keys: ['S', '-'], run: () => stage.zoomBy(1 / ZOOM_STEP) },
+      { title: 'Fit the graph', keys: ['0', 'Space'], run: () => stage.fit(ROOT_BOX) },
+      { title: 'Go to the selection', keys: ['F'], run: focusCursor },
+      { title: 'Pan the graph left', keys: ['A', 'Shift+←'], run: pan(-1, 0) },
+      { title: 'Pan the graph right', keys: ['D', 'Shift+→'], run: pan(1, 0) },
+      { title: 'Pan the graph up', keys: ['Shift+↑'], run: pan(0, -1) },
+      { title: 'Pan the graph down', keys: ['Shift+↓'], run: pan(0, 1) },
+      { title: 'Pick the box above', keys: ['↑'], run: walk(0, -1) },
+      { title: 'Pick the box below', keys: ['↓'], run: walk(0, 1) },
+      { title: 'Pick the box to the left', keys: ['←'], run: walk(-1, 0) },
+      { title: 'Pick the box to the right', keys: ['→'], run: walk(1, 0) },
+      {
+        title: 'Open or close the scope, or enter the call',
+        keys: ['Enter', 'Double-click'],
+        run: () => enter(cursor),
+      },
+      { title: 'Close the enclosing scope', keys: ['Backspace'], run: () => cursor > 0 && enter(boxes.parent[cursor]) },
+      { title: 'Pan the graph', keys: ['Drag', 'Wheel'] },
+      { title: 'Zoom the graph at the pointer', keys: ['Mod+Wheel', 'Pinch'] },
+    ],
+    frame,
+  );
+
+  const under = (event: MouseEvent): { box: number; onChevron: boolean; onBody: boolean } => {
+    const { x, y, box } = stage.pick(event.nativeEvent);
+    if (box < 0) return { box, onChevron: false, onBody: false };
+    const rect = stage.rectOf(box);
+    const onBody = boxes.isOpen[box] === 1 && y - rect.y > HEADER_HEIGHT / Math.min(stage.camera.scale, 1);
+    return { box, onBody, onChevron: boxes.node[box] < 0 && !onBody && x - rect.x < CHEVRON_WIDTH };
+  };
+  const toggledByClick = useRef(false);
+  const onClick = (event: MouseEvent): void => {
+    if (event.detail > 1) return;
+    const { box, onChevron, onBody } = under(event);
+    toggledByClick.current = onChevron;
+    if (onChevron) enter(box);
+    else pick(onBody ? -1 : box);
+  };
+  const leave = (): void => {
+    stage.hover(-1);
+    hideHoverCard();
+  };
+  const onPointerMove = (event: MouseEvent<HTMLCanvasElement>): void => {
+    const { box, onBody } = under(event);
+    const isOnBox = box > 0 && !onBody && event.buttons === 0;
+    event.currentTarget.style.cursor = isOnBox ? 'pointer' : '';
+    if (!isOnBox) return leave();
+    stage.hover(box);
+    showHoverCard(event, describeBox(scene, box));
+  };
+
+  const spoken = cursor > 0 && describeBox(scene, cursor);
+  return (
+    <div ref={frame} className={styles.stage}>
+      <canvas
+        ref={ref}
+        tabIndex={0}
+        role="application"
+        aria-label={`Graph of ${plural(scene.picture.closedBoxes.items.length, 'box', 'boxes')}. Arrow keys move between them, and Enter opens a scope.`}
+        onClick={onClick}
+        onDoubleClick={(event) => toggledByClick.current || enter(under(event).box)}
+        onPointerDown={(event) => event.currentTarget.focus()}
+        onPointerMove={onPointerMove}
+        onPointerLeave={leave}
+        onWheel={leave}
+      />
+      <Breadcrumbs scene={scene} cursor={cursor} titleOf={titleOf} onPick={(box) => stage.fit(box)} />
+      <div className={styles.zoom}>
+        <IconButton icon={Plus} label="Zoom in" onClick={() => stage.zoomBy(ZOOM_STEP)} />
+        <IconButton icon={Minus} label="Zoom out" onClick={() => stage.zoomBy(1 / ZOOM_STEP)} />
+        <IconButton icon={Maximize} label="Fit the graph" onClick={() => stage.fit(ROOT_BOX)} />
+      </div>
+      <Minimap scene={scene} stage={stage} />
+      <p className="visually-hidden" aria-live="polite">
+        {spoken && [spoken.title, spoken.subtitle, ...(spoken.rows ?? []).map((row) => row.join(' '))].join(', ')}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,138 @@
+import { ChevronsDownUp, ChevronsUpDown, Download, PanelLeft, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { GraphInfo } from '../../engine/graph/info.ts';
+import type { GraphFocus } from '../../engine/graph/shape.ts';
+import { plural } from '../../model/units.ts';
+import { graphPng, graphSvg } from '../../render/graph/export-image.ts';
+import { useCommands } from '../../store/commands.ts';
+import { ask } from '../../store/engine.ts';
+import { useFocus } from '../../store/focus.ts';
+import { attempt } from '../../store/notices.ts';
+import { useTarget } from '../../store/use-query.ts';
+import { chooseMetric, showGraph, useGraphView } from '../../store/views/graph.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Segmented, Select, Spacer, Toolbar } from '../ui/controls.tsx';
+import { Menu } from '../ui/overlays.tsx';
+import { exportName, saveFile } from '../ui/save.ts';
+import styles from './graph.module.css';
+import { GraphFilters } from './GraphFilters.tsx';
+import type { Panel } from './GraphPanel.tsx';
+import { usePaintRequest, type ShownScene } from './use-scene.ts';
+
+const LAYOUTS = [
+  { value: 'scopes', label: 'Scopes' },
+  { value: 'flat', label: 'Flat' },
+] as const;
+const DEPTHS = [1, 2, 3, 4, 5, 6, 8, 12].map((depth) => ({ value: String(depth), label: `${depth} deep` }));
+
+export function GraphToolbar({
+  info,
+  scene,
+  panel,
+}: {
+  info: GraphInfo;
+  scene: ShownScene | null;
+  panel: Panel | null;
+}): ReactNode {
+  const target = useTarget();
+  const request = usePaintRequest();
+  const { flat, focus } = request.shape;
+  const selection = useFocus((state) => state.selection);
+  const set = useGraphView.setState;
+
+  const save = (ending: string, make: (shown: ShownScene) => Blob | Promise<Blob>) => (): void =>
+    attempt(
+      'Could not export the graph',
+      async () => scene && saveFile(exportName(target.profileId, `graph.${ending}`), await make(scene)),
+    );
+  const dot = async ({ shape }: ShownScene): Promise<Blob> =>
+    new Blob([await ask('graphDot', target, { ...request, shape })], { type: 'text/vnd.graphviz' });
+  const exports = [
+    { label: 'SVG', run: save('svg', graphSvg) },
+    { label: 'PNG', run: save('png', graphPng) },
+    { label: 'Graphviz DOT', run: save('dot', dot) },
+  ];
+  const openAll = (allOpen: boolean) => (): void => set({ allOpen, toggled: [], flat: false });
+  const togglePanel = (): void => set({ panel: panel ? 'none' : info.weights.length > 0 ? 'path' : 'totals' });
+  useCommands('Graph', [
+    { title: 'Open every scope', run: openAll(true) },
+    { title: 'Close every scope', run: openAll(false) },
+    {
+      title: 'Show only the neighbours of the selection',
+      keys: ['N'],
+      run: () => set({ focus: selection && !focus ? { kind: 'neighbours', origin: selection, depth: 2 } : null }),
+    },
+    ...exports.map(({ label, run }) => ({ title: `Export the graph as ${label}`, run })),
+  ]);
+
+  const metrics = info.metrics.map(({ key, title, available }) => ({ value: key, label: title, disabled: !available }));
+  return (
+    <Toolbar>
+      <Button icon={PanelLeft} pressed={panel !== null} onClick={togglePanel}>
+        {info.weights.length > 0 ? 'Critical path' : 'Totals'}
+      </Button>
+      {info.entries.length > 1 && (
+        <span className={styles.graphChoice}>
+          <Select
+            label="Graph"
+            hideLabel
+            value={info.key}
+            options={info.entries.map(({ key, title, nodeCount }) => ({
+              value: key,
+              label: `${title} (${plural(nodeCount, 'node')})`,
+            }))}
+            onChange={(key) => showGraph(key)}
+          />
+        </span>
+      )}
+      {scene?.paint.colouredBy && (
+        <span className={styles.graphChoice}>
+          <Select label="Colour" value={scene.paint.colouredBy.key} options={metrics} onChange={chooseMetric} />
+        </span>
+      )}
+      <span className={styles.row}>
+        <Segmented
+          label="Layout"
+          hideLabel
+          value={flat ? 'flat' : 'scopes'}
+          options={LAYOUTS}
+          onChange={(layout) => set({ flat: layout === 'flat' })}
+        />
+        <IconButton icon={ChevronsUpDown} label="Open every scope" onClick={openAll(true)} />
+        <IconButton icon={ChevronsDownUp} label="Close every scope" onClick={openAll(false)} />
+      </span>
+      <GraphFilters info={info} shownCount={scene?.shownCount ?? 0} />
+      {focus && <FocusChip focus={focus} />}
+      <Spacer />
+      <Menu label="Export" items={exports} trigger={<IconButton icon={Download} label="Export the graph" />} />
+    </Toolbar>
+  );
+}
+
+const FOCUS_TITLES = {
+  path: 'Only the critical path',
+  neighbours: 'Neighbours of',
+  upstream: 'Upstream of',
+  downstream: 'Downstream of',
+};
+
+function FocusChip({ focus }: { focus: GraphFocus }): ReactNode {
+  const origin = focus.kind === 'path' ? '' : focus.origin.node;
+  return (
+    <span className={styles.chip}>
+      <span title={origin}>
+        {FOCUS_TITLES[focus.kind]} {origin.slice(origin.lastIndexOf('/') + 1)}
+      </span>
+      {focus.kind === 'neighbours' && (
+        <Select
+          label="Depth"
+          hideLabel
+          value={String(focus.depth)}
+          options={DEPTHS}
+          onChange={(depth) => useGraphView.setState({ focus: { ...focus, depth: Number(depth) } })}
+        />
+      )}
+      <IconButton icon={X} label="Show the whole graph" onClick={() => useGraphView.setState({ focus: null })} />
+    </span>
+  );
+}

@@ -1,0 +1,88 @@
+import { useState, type ReactNode } from 'react';
+import {
+  CRITICAL_PATH_DEFINITION,
+  LOOPS_CUT_NOTE,
+  PARALLELISM_DEFINITION,
+} from '../../analysis/graph/critical-path.ts';
+import { WEIGHT_SOURCES } from '../../analysis/graph/weights.ts';
+import type { GraphInfo } from '../../engine/graph/info.ts';
+import { formatDuration, formatNumber, plural } from '../../model/units.ts';
+import { useQuery } from '../../store/use-query.ts';
+import { chooseMetric, useGraphView } from '../../store/views/graph.ts';
+import { Note, Section } from '../ui/content.tsx';
+import { Checkbox, Segmented } from '../ui/controls.tsx';
+import { FIRST_PAGE } from '../ui/DataTable.tsx';
+import { Figures } from '../ui/Facts.tsx';
+import styles from './graph.module.css';
+import { NodeTable } from './NodeTable.tsx';
+import { useTiming } from './use-scene.ts';
+import { WhatIf } from './WhatIf.tsx';
+
+export function PathPanel({ info }: { info: GraphInfo }): ReactNode {
+  const [page, setPage] = useState(FIRST_PAGE);
+  const timing = useTiming();
+  const lightPath = useGraphView((state) => state.lightPath);
+  const isOnlyPath = useGraphView((state) => state.focus?.kind === 'path');
+  const { data: path } = useQuery('graphPath', { graph: info.key, timing, page });
+  if (path === undefined) return null;
+  if (path === null) {
+    return (
+      <Section title="Critical path">
+        <Note>
+          This graph has no times. Drop it together with a trace of the same model, or choose a graph that has them.
+        </Note>
+      </Section>
+    );
+  }
+  const isGuess = timing.speedups.length > 0;
+  return (
+    <>
+      <Section
+        title={isGuess ? 'Critical path, what if' : 'Critical path'}
+        aside={plural(path.rowCount, 'node') + (path.transfers > 0 ? `, ${plural(path.transfers, 'transfer')}` : '')}
+      >
+        <Figures
+          facts={[
+            { label: 'Length', value: formatDuration(path.lengthNs), definition: CRITICAL_PATH_DEFINITION },
+            {
+              label: 'All work',
+              value: formatDuration(path.totalWorkNs),
+              definition: 'The time of all nodes, added up.',
+            },
+            { label: 'Parallelism', value: `${formatNumber(path.parallelism)}×`, definition: PARALLELISM_DEFINITION },
+          ]}
+        />
+        {info.weights.length > 1 && (
+          <Segmented
+            label="Times"
+            hideLabel
+            value={path.source}
+            options={info.weights.map((value) => ({ value, label: WEIGHT_SOURCES[value].title }))}
+            onChange={chooseMetric}
+          />
+        )}
+        {path.source === 'cost' && <Note>{WEIGHT_SOURCES.cost.definition}</Note>}
+        {path.cutEdges > 0 && <Note>{LOOPS_CUT_NOTE}</Note>}
+        <div className={styles.wrap}>
+          <Checkbox
+            label="Light it"
+            checked={lightPath}
+            onChange={(checked) => useGraphView.setState({ lightPath: checked })}
+          />
+          <Checkbox
+            label="Hide the rest"
+            checked={isOnlyPath}
+            onChange={(checked) => useGraphView.setState({ focus: checked ? { kind: 'path' } : null })}
+          />
+        </div>
+      </Section>
+      <WhatIf info={info} path={path} />
+      <NodeTable
+        label="Critical path, in order"
+        list={path}
+        onPage={setPage}
+        value={{ title: 'Time', format: formatDuration }}
+      />
+    </>
+  );
+}

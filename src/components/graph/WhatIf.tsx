@@ -1,0 +1,107 @@
+import { X } from 'lucide-react';
+import { useId, useState, type FormEvent, type ReactNode } from 'react';
+import type { Speedup } from '../../analysis/graph/what-if.ts';
+import { scopeOf } from '../../analysis/scopes.ts';
+import type { GraphInfo } from '../../engine/graph/info.ts';
+import type { PathList } from '../../engine/graph/lists.ts';
+import { formatDuration, formatNumber, formatPercent, plural } from '../../model/units.ts';
+import { useFocus } from '../../store/focus.ts';
+import { useQuery } from '../../store/use-query.ts';
+import { addSpeedup, useGraphView } from '../../store/views/graph.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { PathText, Section } from '../ui/content.tsx';
+import { Select, TextField } from '../ui/controls.tsx';
+import styles from './graph.module.css';
+import { useTiming } from './use-scene.ts';
+
+const KINDS = [
+  { value: 'op', label: 'Op type' },
+  { value: 'scope', label: 'Scope' },
+  { value: 'node', label: 'Node' },
+] as const;
+
+export function WhatIf({ info, path }: { info: GraphInfo; path: PathList }): ReactNode {
+  const timing = useTiming();
+  const { speedups } = timing;
+  const selected = useFocus((focus) => focus.selection?.node);
+  const [kind, setKind] = useState<Speedup['kind']>(info.ops.length > 0 ? 'op' : 'scope');
+  const [typed, setTyped] = useState<string | null>(null);
+  const [factor, setFactor] = useState('2');
+  const listId = useId();
+  const { data: costliest = [] } = useQuery('graphSpeedupTargets', { graph: info.key, timing, kind });
+  const suggested = selected && kind !== 'op' ? (kind === 'node' ? selected : scopeOf(selected)) : '';
+  const name = typed ?? (suggested || (costliest[0] ?? ''));
+
+  const submit = (event: FormEvent): void => {
+    event.preventDefault();
+    addSpeedup({ kind, name: name.trim(), factor: Number(factor) });
+  };
+  const gain = path.beforeNs > 0 ? 1 - path.lengthNs / path.beforeNs : 0;
+  const verdict =
+    gain === 0
+      ? 'as before'
+      : `${formatPercent(Math.abs(gain))} ${gain > 0 ? 'less' : 'more'} than ${formatDuration(path.beforeNs)}`;
+  return (
+    <Section title="What if">
+      <form className={styles.whatIf} onSubmit={submit}>
+        <div className={styles.row}>
+          <Select
+            label="What is made faster"
+            hideLabel
+            value={kind}
+            options={KINDS}
+            onChange={(next) => {
+              setKind(next);
+              setTyped(null);
+            }}
+          />
+          <TextField
+            label="Name"
+            required
+            list={listId}
+            value={name}
+            onChange={(event) => setTyped(event.target.value)}
+          />
+          <datalist id={listId}>
+            {costliest.map((option) => (
+              <option key={option}>{option}</option>
+            ))}
+          </datalist>
+        </div>
+        <div className={styles.row}>
+          were
+          <TextField
+            label="Times faster"
+            type="number"
+            required
+            min={0.01}
+            step="any"
+            className={styles.number}
+            value={factor}
+            onChange={(event) => setFactor(event.target.value)}
+          />
+          <span>times faster?</span>
+          <Button type="submit">Try it</Button>
+        </div>
+      </form>
+      {speedups.map((speedup, index) => (
+        <div key={index} className={styles.speedup}>
+          <PathText>{speedup.name}</PathText>
+          <span>{formatNumber(speedup.factor)}× faster</span>
+          <IconButton
+            icon={X}
+            label={`Undo the speedup of ${speedup.name}`}
+            onClick={() => useGraphView.setState({ speedups: speedups.toSpliced(index, 1) })}
+          />
+        </div>
+      ))}
+      {speedups.length > 0 && (
+        <p className={styles.verdict} role="status">
+          {path.changedNodes === 0
+            ? 'No node goes by that name.'
+            : `With ${plural(path.changedNodes, 'node')} changed, the step would take at least ${formatDuration(path.lengthNs)}: ${verdict}.`}
+        </p>
+      )}
+    </Section>
+  );
+}

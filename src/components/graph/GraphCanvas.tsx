@@ -180,6 +180,7 @@ export function GraphCanvas({
       <canvas
         ref={ref}
         tabIndex={0}
+        // oxlint-disable-next-line jsx-a11y/no-interactive-element-to-noninteractive-role -- screen readers must pass on its keys
         role="application"
         aria-label={`Graph of ${plural(scene.picture.closedBoxes.items.length, 'box', 'boxes')}. Arrow keys move between them, and Enter opens a scope.`}
         onClick={onClick}

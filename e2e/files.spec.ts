@@ -23,6 +23,7 @@ test('a gzip file cut short shows all that unpacks', async ({ page }) => {
   const cut = gzipSync(readFileSync(examplePath('resnet50.run_metadata.pb'))).subarray(0, 50_000);
   const unpackedKiB = Math.round(gunzipSync(cut, { finishFlush: constants.Z_SYNC_FLUSH }).length / 1024);
   await open(page, file('x', cut), 'raw');
+  await expect(row(page, `x ${unpackedKiB} KiB`)).toBeVisible();
   await expect(page.getByText(`The ${unpackedKiB} KiB that unpacked are shown`)).toBeVisible();
 });
 

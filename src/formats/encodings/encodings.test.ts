@@ -89,7 +89,7 @@ test.each([
   ['node {\n name: "a"\n op: "A"\n attr { key: "k" value {\n  i: "two" } }\n}', /"i" on line 5 .*expected an integer/],
   ['node { name: "a" op: "A" }\n}\nnode { name: "b" op: "B" }', /on line 2/],
   ['node {\n name: "a\n op: "A"\n}\nnode { name: "b" op: "B" }', /"name" on line 2/],
-  ['{"node": [\n{"name": "a", "op": "A"},\n{"name": 5}]}', /"node" on line 3 .*NodeDef\.name/],
+  ['{"node": [\n{"name": "a", "op": "A"},\n{"op": "B",\n"name": 5}]}', /"name" on line 4 .*NodeDef\.name/],
   ['{"node": [{"name": "a", "op": "A"}]}\n{"node": []}', /line 2 .*more follows/],
 ])('names the field and line of a fault: %j', async (content, expected) => {
   expect((await refusalOf(content)).message).toMatch(expected);

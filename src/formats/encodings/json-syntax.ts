@@ -1,4 +1,11 @@
-import { createRegistry, fromJson, type DescMessage, type JsonValue, type Registry } from '@bufbuild/protobuf';
+import {
+  createRegistry,
+  fromJson,
+  type DescMessage,
+  type JsonValue,
+  type Message,
+  type Registry,
+} from '@bufbuild/protobuf';
 import { EmptySchema } from '@bufbuild/protobuf/wkt';
 import { messageOf } from '../../model/errors.ts';
 import type { Span } from '../../model/source.ts';
@@ -34,15 +41,20 @@ export const JSON_SYNTAX: Syntax<JsonEntry> = {
     return { start: start + 1, end: end - 1 };
   },
   entries,
-  decode(bytes, entry, schema) {
-    try {
-      const json = JSON.parse(entry.before + textOf(bytes, entry.start, entry.end) + entry.after) as JsonValue;
-      return fromJson(schema, json, { ignoreUnknownFields: true, registry: ANY_AS_EMPTY });
-    } catch (error) {
-      throw unreadable(bytes, entry, messageOf(error));
-    }
-  },
+  decode,
 };
+
+function decode(bytes: Uint8Array, entry: JsonEntry, schema: DescMessage): Message {
+  try {
+    const json = JSON.parse(entry.before + textOf(bytes, entry.start, entry.end) + entry.after) as JsonValue;
+    return fromJson(schema, json, { ignoreUnknownFields: true, registry: ANY_AS_EMPTY });
+  } catch (error) {
+    // The library's errors have no position, so the innermost field that fails by itself is the one to name.
+    const inner = fieldNamed(schema, entry.name)?.message;
+    if (inner && entry.body) for (const part of entries(bytes, entry.body, inner)) decode(bytes, part, inner);
+    throw unreadable(bytes, entry, messageOf(error));
+  }
+}
 
 function* entries(bytes: Uint8Array, body: Span, schema: DescMessage): Generator<JsonEntry> {
   for (const member of items(bytes, body, true)) {

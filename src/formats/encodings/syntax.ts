@@ -81,7 +81,9 @@ export function lineAt(bytes: Uint8Array, offset: number): string {
 
 export function unreadable(bytes: Uint8Array, entry: Pick<Entry, 'name' | 'start'>, reason: string): InputError {
   const what = entry.name ? `The field "${entry.name.slice(0, 80)}"` : 'The text';
-  return new InputError(`${what} on ${lineAt(bytes, entry.start)} cannot be read: ${reason.slice(0, 300)}.`);
+  return new InputError(
+    `${what} on ${lineAt(bytes, entry.start)} cannot be read: ${reason.slice(0, 300).replaceAll(/\s+/g, ' ')}.`,
+  );
 }
 
 export function tooDeep(bytes: Uint8Array, offset: number): InputError {

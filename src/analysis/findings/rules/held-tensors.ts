@@ -16,7 +16,7 @@ export async function heldTensors(peak: Peak): Promise<Finding | null> {
   const heldNs = (buffer: number): number => Math.min(endNs[buffer], trace.spanNs) - usedNs[buffer];
   const held = [...live.buffers]
     .filter((buffer) => usedNs[buffer] < live.timeNs && heldNs(buffer) >= STEP_SHARE * peak.elapsedNs)
-    .sort((a, b) => bytes[b] - bytes[a]);
+    .sort((a, b) => bytes[b] - bytes[a] || heldNs(b) - heldNs(a));
   const about = aboutBuffers(peak, held);
   if (about.stake.share < PEAK_SHARE) return null;
   return {

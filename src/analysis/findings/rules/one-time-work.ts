@@ -6,6 +6,7 @@ import { activeIntervals, coveredNs } from '../../busy.ts';
 import { lengthNs, splitIntervals } from '../../intervals.ts';
 import { labelRoles, Role } from '../../roles.ts';
 import { roleIntervals } from '../../step-split.ts';
+import { clippedNs } from '../../window.ts';
 import type { Finding } from '../finding.ts';
 import { eventEvidence, longestEvent, matters, timeAndShare, timeStake, type Step } from '../step.ts';
 
@@ -64,7 +65,7 @@ function deviceStart(step: Step): OneTimeWork | null {
       : longestEvent(step, step.range, (one) => trace.work[one] === Work.Launch && nodeIdOf(trace, one) === source);
   if (event < 0) return null;
   return {
-    ns: trace.durationNs[event],
+    ns: clippedNs(trace.startNs[event], trace.durationNs[event], step.range),
     event,
     title: (node, time) => `${node} does no work, yet takes ${time}, which suggests that the device was starting up.`,
   };

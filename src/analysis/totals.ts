@@ -54,7 +54,7 @@ export interface TotalRow {
   timeNs: TimeByWork;
 }
 
-const NO_SCOPE = '(no scope)';
+export const NO_SCOPE = '(no scope)';
 
 /** Each piece of work once, by self time. It is summed over lanes, so it can exceed the elapsed time. */
 export function timeByWork(trace: Trace, window: TimeRange | null): TimeByWork {

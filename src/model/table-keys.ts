@@ -43,3 +43,13 @@ export const TENSOR_KEYS = [
   'startNs',
 ] as const;
 export type TensorKey = (typeof TENSOR_KEYS)[number];
+
+export const COMPARE_GROUPINGS = ['node', 'op', 'scope'] as const;
+export type CompareGrouping = (typeof COMPARE_GROUPINGS)[number];
+
+/** `order` is that of the file. */
+export const COMPARE_KEYS = ['order', 'name', 'op', 'beforeNs', 'afterNs', 'changeNs', 'ratio'] as const;
+export type CompareKey = (typeof COMPARE_KEYS)[number];
+
+export const COMPARE_FILTERS = ['all', 'real', 'caused', 'added', 'removed'] as const;
+export type CompareFilter = (typeof COMPARE_FILTERS)[number];

@@ -1,0 +1,64 @@
+import { memoize } from '../../model/memo.ts';
+import { formatNumber } from '../../model/units.ts';
+import type { NodeFacts } from './reading.ts';
+import { both, type Both, type Comparison } from './sides.ts';
+import { changeTable } from './table.ts';
+
+/** Something about a node that differs between the sides, and so may explain its time. */
+export interface Cause extends Both<string> {
+  what: string;
+}
+
+const COMPARED_FACTS = [
+  ['op', 'Op type'],
+  ['device', 'Device'],
+  ['outputs', 'Output'],
+  ['settings', 'Settings'],
+  ['kernels', 'Kernels'],
+] as const;
+/** Work that falls on either side of a step's edge moves a mean count a little. */
+const NOTABLE_RUNS_CHANGE = 0.1;
+
+/** What is known on one side only is no difference. */
+function difference(what: string, before: string | undefined, after: string | undefined): Cause[] {
+  return before && after && before !== after ? [{ what, before, after }] : [];
+}
+
+function hostsOf({ before, after }: Comparison): Set<string> {
+  const [earlier, later] = [before, after].map(({ typical }) => typical.run.trace?.devices.map(({ host }) => host));
+  return new Set(earlier?.filter((host) => later?.includes(host)));
+}
+
+/** By row of the node table. It may read both files in full. */
+export const causesOf = memoize(async (comparison: Comparison): Promise<(row: number) => Cause[]> => {
+  const table = changeTable(comparison, 'node');
+  const readers = { before: await comparison.before.typical.facts(), after: await comparison.after.typical.facts() };
+  const factsOf = (row: number): Both<NodeFacts | undefined> =>
+    both((side) => {
+      const name = table.nameOn(side, row);
+      return name === null ? undefined : readers[side](name);
+    });
+  // A node has moved only if the other host was there to move to: the next run may simply be on other machines.
+  const sharedHosts = hostsOf(comparison);
+  const outputChanges = new Map<string, Cause[]>();
+  const inputChange = (input: string): Cause[] => {
+    if (!outputChanges.has(input)) {
+      const { before, after } = factsOf(table.find('after', input));
+      outputChanges.set(input, difference('Input', before?.outputs, after?.outputs));
+    }
+    return outputChanges.get(input) ?? [];
+  };
+  return (row) => {
+    const { before, after } = factsOf(row);
+    if (!before || !after) return [];
+    const { beforeRuns, afterRuns } = table.describe(row);
+    const runsDiffer = Math.abs(afterRuns - beforeRuns) > NOTABLE_RUNS_CHANGE * Math.min(beforeRuns, afterRuns);
+    const moved = sharedHosts.has(before.host ?? '') && sharedHosts.has(after.host ?? '');
+    return [
+      ...[...new Set(after.inputs)].flatMap(inputChange),
+      ...COMPARED_FACTS.flatMap(([key, what]) => difference(what, before[key], after[key])),
+      ...(moved ? difference('Host', before.host, after.host) : []),
+      ...(runsDiffer ? difference('Runs', formatNumber(beforeRuns), formatNumber(afterRuns)) : []),
+    ];
+  };
+});

@@ -1,0 +1,142 @@
+/** By name of `before`: the index of its counterpart in `after`, or -1. No name is the counterpart of two. */
+export type Matcher = (before: readonly string[], after: readonly string[]) => Int32Array;
+
+/** Numbers that the runtime hands out afresh in each session: a copy's edge, a Send or Recv, a traced function. */
+const SESSION_NUMBER = /(?<=^edge_)\d+|(?<=\/_)\d+(?=$|\/|__)|(?<=__(?:inference|forward)_\w{1,200}_)\d+(?!\w)/g;
+/** What makes a name unique: `dense_3`, `MatMul_1_grad`, `fusion.12`. The 3 of `block3` is the author's, and stays. */
+const COUNTER = /[_.]\d+(?=$|[/_.:])/g;
+const PIECE_AND_COUNTER = /[^/_.:]*(?:[_.](\d+)(?=$|[/_.:]))*[/_.:]?/g;
+
+interface Family {
+  before: number[];
+  after: number[];
+}
+
+/** Pairs as they are found. */
+class Pairing {
+  readonly before: readonly string[];
+  readonly after: readonly string[];
+  readonly counterpart: Int32Array;
+  readonly taken: Uint8Array;
+
+  constructor(before: readonly string[], after: readonly string[]) {
+    this.before = before;
+    this.after = after;
+    this.counterpart = new Int32Array(before.length).fill(-1);
+    this.taken = new Uint8Array(after.length);
+  }
+
+  get isSettled(): boolean {
+    return !this.counterpart.includes(-1) || !this.taken.includes(0);
+  }
+
+  pairInOrder({ before, after }: Family): void {
+    for (let index = 0; index < Math.min(before.length, after.length); index++) {
+      this.counterpart[before[index]] = after[index];
+      this.taken[after[index]] = 1;
+    }
+  }
+
+  pairEqualNames(): void {
+    const indexOf = new Map<string, number>();
+    this.after.forEach((name, index) => indexOf.set(name, index));
+    this.before.forEach((name, index) => {
+      const other = indexOf.get(name);
+      if (other === undefined || this.counterpart[index] >= 0 || this.taken[other]) return;
+      this.counterpart[index] = other;
+      this.taken[other] = 1;
+    });
+  }
+
+  unpaired({ before, after }: Family): Family {
+    return {
+      before: before.filter((index) => this.counterpart[index] < 0),
+      after: after.filter((index) => !this.taken[index]),
+    };
+  }
+
+  /** The names that share a stem, where both sides still have one unpaired. */
+  openFamilies(stemOf: (name: string) => string): Family[] {
+    const families = new Map<string, Family>();
+    for (const side of ['before', 'after'] as const) {
+      this[side].forEach((name, index) => {
+        const stem = stemOf(name);
+        if (!families.has(stem)) families.set(stem, { before: [], after: [] });
+        families.get(stem)?.[side].push(index);
+      });
+    }
+    return [...families.values()].filter(
+      ({ before, after }) =>
+        before.some((index) => this.counterpart[index] < 0) && after.some((index) => !this.taken[index]),
+    );
+  }
+}
+
+export const matchExactly: Matcher = (before, after) => {
+  const pairing = new Pairing(before, after);
+  pairing.pairEqualNames();
+  return pairing.counterpart;
+};
+
+/** A number for each word of a name: its counter, or 0, since the first `dense` has none. */
+function countersOf(name: string): number[] {
+  return Array.from(name.matchAll(PIECE_AND_COUNTER), (piece) => Number(piece[1] ?? 0));
+}
+
+function byCounters(indexes: number[], names: readonly string[]): { indexes: number[]; counters: number[][] } {
+  const members = indexes.map((index) => ({ index, counters: countersOf(names[index]) }));
+  members.sort((a, b) => {
+    const at = a.counters.findIndex((counter, place) => counter !== b.counters[place]);
+    return at < 0 ? 0 : a.counters[at] - (b.counters[at] ?? 0);
+  });
+  return { indexes: members.map(({ index }) => index), counters: members.map(({ counters }) => counters) };
+}
+
+/** The family in the order of its counters, and whether each of them has moved by the same amount. */
+function ordered(pairing: Pairing, family: Family): Family & { isShifted: boolean } {
+  const before = byCounters(family.before, pairing.before);
+  const after = byCounters(family.after, pairing.after);
+  const shift = (member: number, place: number): number =>
+    after.counters[member][place] - before.counters[member][place];
+  const isShifted =
+    before.indexes.length === after.indexes.length &&
+    before.counters.every((counters, member) => counters.every((_, place) => shift(member, place) === shift(0, place)));
+  return { before: before.indexes, after: after.indexes, isShifted };
+}
+
+/** Matches equal names, and then names that differ only in numbers that the framework chose. */
+export const matchRenumbered: Matcher = (before, after) => {
+  const pairing = new Pairing(before, after);
+  pairing.pairEqualNames();
+  if (pairing.isSettled) return pairing.counterpart;
+  for (const family of pairing.openFamilies((name) => name.replace(SESSION_NUMBER, ''))) {
+    pairing.pairInOrder(ordered(pairing, pairing.unpaired(family)));
+  }
+  if (pairing.isSettled) return pairing.counterpart;
+  for (const family of pairing.openFamilies((name) => name.replace(COUNTER, ''))) {
+    const whole = ordered(pairing, family);
+    const rest = pairing.unpaired(whole);
+    // When layers 1, 2, 3 become 2, 3, 4, the names in common are different layers.
+    if (whole.isShifted) pairing.pairInOrder(whole);
+    // Where some kept their names and the rest differ in number, nothing says which of the rest were renumbered.
+    else if (rest.before.length === rest.after.length || rest.before.length === whole.before.length)
+      pairing.pairInOrder(rest);
+  }
+  return pairing.counterpart;
+};
+
+/** Making a transformation parallel changes its iterator's name: `Map` becomes `ParallelMapV2`. */
+function transformationOf(name: string): string {
+  return name.replace(/^(?:Legacy)?Parallel|(?:V\d+)?(?: \(\d+\))?$/g, '');
+}
+
+/** Pairs the iterators of two pipelines. Where several are of one kind, it goes by their order. */
+export const matchIterators: Matcher = (before, after) => {
+  const pairing = new Pairing(before, after);
+  for (const family of pairing.openFamilies(transformationOf)) {
+    if (family.before.length === family.after.length) pairing.pairInOrder(family);
+  }
+  pairing.pairEqualNames();
+  for (const family of pairing.openFamilies(transformationOf)) pairing.pairInOrder(pairing.unpaired(family));
+  return pairing.counterpart;
+};

@@ -1,0 +1,116 @@
+import { group, median } from 'd3-array';
+import { InputError } from '../../model/errors.ts';
+import type { Run } from '../../model/profile.ts';
+import { formatNumber, formatPercent, plural } from '../../model/units.ts';
+import { costReadings } from './cost-readings.ts';
+import { spreadOf, type Spread } from './noise.ts';
+import { pipelineReadings } from './pipeline-readings.ts';
+import type { Basis, Reading } from './reading.ts';
+import { shareOutsideSteps, traceReadings } from './trace-readings.ts';
+
+export const SIDE_NAMES = ['before', 'after'] as const;
+export type SideName = (typeof SIDE_NAMES)[number];
+export type Both<Value> = Record<SideName, Value>;
+
+export function both<Value>(make: (side: SideName) => Value): Both<Value> {
+  return { before: make('before'), after: make('after') };
+}
+
+export interface Side {
+  /** Independent measurements. Each is the mean of its readings. */
+  samples: Reading[][];
+  /** The reading of middling length. It stands for the side where only one can: timelines, shapes and devices. */
+  typical: Reading;
+  runCount: number;
+  stepTimesNs: number[];
+  step: Spread;
+}
+
+export interface Comparison extends Both<Side> {
+  basis: Basis;
+  /** What one sample is. */
+  sampleUnit: 'run' | 'step';
+  notes: string[];
+}
+
+/** Best first. */
+const READERS: [Basis, (run: Run, runtimeCalls: boolean) => Reading[] | Promise<Reading[]>][] = [
+  ['trace', traceReadings],
+  ['cost', costReadings],
+  ['pipeline', pipelineReadings],
+];
+
+/** Steps rarely vary this much, while tracing, compiling and autotuning make a first step many times longer. */
+const WARM_UP_FACTOR = 2;
+/** A little work always falls between steps, as the next batch is fetched. */
+const NOTABLE_SHARE_OUTSIDE = 0.2;
+
+function withoutWarmUp(readings: Reading[], notes: Set<string>): Reading[] {
+  const [first, ...rest] = readings;
+  const { trace, profile } = first.run;
+  const factor = first.stepNs / (median(rest, ({ stepNs }) => stepNs) ?? NaN);
+  const isFirst = first.step ? first.step === trace?.steps[0] : trace !== null;
+  if (!isFirst || rest.length < 2 || !(factor > WARM_UP_FACTOR)) return readings;
+  notes.add(
+    `The first step of ${profile.name} took ${formatNumber(factor)} times as long as is usual, and is left out as warm-up.`,
+  );
+  return rest;
+}
+
+function sideOf(byRun: Reading[][], sampleUnit: Comparison['sampleUnit']): Side {
+  const readings = byRun.flat();
+  const samples = sampleUnit === 'run' ? byRun : readings.map((reading) => [reading]);
+  const stepTimesNs = samples.map((sample) => sample.reduce((sum, { stepNs }) => sum + stepNs, 0) / sample.length);
+  const sumOfPower = (power: number): number => stepTimesNs.reduce((sum, timeNs) => sum + timeNs ** power, 0);
+  return {
+    samples,
+    typical: readings.toSorted((a, b) => a.stepNs - b.stepNs)[(readings.length - 1) >> 1],
+    runCount: byRun.length,
+    stepTimesNs,
+    step: spreadOf(samples.length, sumOfPower(1), sumOfPower(2)),
+  };
+}
+
+function noteOmissions(runs: Run[], readings: Reading[], runtimeCalls: boolean, notes: Set<string>): void {
+  const read = new Set(readings.map(({ run }) => run.profile));
+  const unread = new Set(runs.flatMap(({ profile }) => (read.has(profile) ? [] : profile.name)));
+  for (const name of unread) notes.add(`${name} lacks what the others record, and is left out.`);
+  for (const { trace, window, profile, warnings } of runs) {
+    const share = trace && !window ? shareOutsideSteps(trace, runtimeCalls) : 0;
+    if (share > NOTABLE_SHARE_OUTSIDE)
+      notes.add(`In ${profile.name}, ${formatPercent(share)} of the ops' time is in no marked step, and is left out.`);
+    for (const warning of warnings) notes.add(`${profile.name}: ${warning}`);
+  }
+}
+
+function holding(runs: Run[]): string {
+  const title = runs.length === 1 ? runs[0].profile.name : `A set of ${plural(runs.length, 'run')}`;
+  if (runs.some(({ trace }) => trace)) return `${title} has a trace`;
+  if (runs.some(({ graphs }) => graphs.some(({ kind }) => kind === 'cost'))) return `${title} has a cost graph`;
+  return `${title} has ${runs.some(({ pipeline }) => pipeline) ? 'a tf.data pipeline' : 'no times'}`;
+}
+
+/** Throws an `InputError` when the sides have no kind of time in common. */
+export async function compareRuns(runs: Both<Run[]>, runtimeCalls: boolean = false): Promise<Comparison> {
+  for (const [basis, read] of READERS) {
+    const readAll = async (side: Run[]): Promise<Reading[]> =>
+      (await Promise.all(side.map(async (run) => read(run, runtimeCalls)))).flat();
+    const readings = { before: await readAll(runs.before), after: await readAll(runs.after) };
+    if (readings.before.length === 0 || readings.after.length === 0) continue;
+    const notes = new Set<string>();
+    const byRun = both((side) => {
+      noteOmissions(runs[side], readings[side], runtimeCalls, notes);
+      return Array.from(group(readings[side], ({ run }) => run.profile).values(), (own) => withoutWarmUp(own, notes));
+    });
+    // The steps of a run share its machine and its load, so where there are several runs, only those are independent.
+    const sampleUnit =
+      byRun.before.length > 1 || byRun.after.length > 1 || SIDE_NAMES.every((side) => byRun[side][0].length === 1)
+        ? 'run'
+        : 'step';
+    return { basis, sampleUnit, ...both((side) => sideOf(byRun[side], sampleUnit)), notes: [...notes] };
+  }
+  throw new InputError(
+    `${holding(runs.before)}, and ${holding(runs.after).replace(/^A set/, 'a set')}. ` +
+      'Comparing takes two traces, two cost graphs or two pipelines that have produced elements.',
+  );
+}

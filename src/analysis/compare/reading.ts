@@ -8,7 +8,7 @@ export type Basis = 'trace' | 'cost' | 'pipeline';
 /** The rows of a table. The steps of one trace share them. */
 export interface Rows {
   names: string[];
-  opOf(row: number): string;
+  opOf: (row: number) => string;
 }
 
 /** What may explain a change in a node's time. What the file does not record is left out. */

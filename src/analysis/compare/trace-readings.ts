@@ -32,8 +32,9 @@ function tableOf(trace: Trace, groupBy: CompareGrouping, runtimeCalls: boolean):
   const known = tablesOf(trace).get(key);
   if (known) return known;
   const opsOnly = !runtimeCalls && trace.labels.isOp.includes(1);
-  const { rowCount, nameOf, label, rowOfRun, runNs } = totals(trace, { groupBy, window: null, opsOnly });
-  const names = Array.from({ length: rowCount }, (_, row) => nameOf(row));
+  const totalled = totals(trace, { groupBy, window: null, opsOnly });
+  const { rowCount, label, rowOfRun, runNs } = totalled;
+  const names = Array.from({ length: rowCount }, (_, row) => totalled.nameOf(row));
   const opOf = (row: number): string =>
     trace.labels.isOp[label[row]] ? trace.strings.get(trace.labels.op[label[row]]) : '';
   const table = { names, opOf, rowOfRun, runNs };

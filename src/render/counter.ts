@@ -13,7 +13,9 @@ export function drawCounter(
   colour: string,
 ): void {
   // Upright rectangles, since a path of thousands of spikes takes a software canvas several frames to fill.
-  const forEachStep = (draw: (left: number, width: number, y: number, beforeY: number) => void): void => {
+  const forEachStep = (
+    draw: (left: number, width: number, y: number, lineTopY: number, lineBottomY: number) => void,
+  ): void => {
     let beforeY = yOf(last[0]);
     for (let point = 0; point < timeNs.length;) {
       const left = Math.floor(xOf(frame, timeNs[point]));
@@ -25,8 +27,8 @@ export function drawCounter(
       }
       const y = yOf(last[point - 1]);
       if (right > 0 && left < frame.widthCssPx) {
-        draw(left, 1, peakY, Math.max(beforeY, y));
-        if (right > left + 1) draw(left + 1, right - left - 1, y, y);
+        draw(left, 1, peakY, Math.min(beforeY, peakY), Math.max(beforeY, y));
+        if (right > left + 1) draw(left + 1, right - left - 1, y, y, y);
       }
       beforeY = y;
     }
@@ -36,7 +38,7 @@ export function drawCounter(
   context.globalAlpha = AREA_OPACITY;
   forEachStep((left, width, y) => context.fillRect(left, y, width, zeroY - y));
   context.globalAlpha = 1;
-  forEachStep((left, width, y, beforeY) =>
-    context.fillRect(left, Math.min(y, beforeY) - LINE_CSS_PX / 2, width, Math.abs(beforeY - y) + LINE_CSS_PX),
+  forEachStep((left, width, _, topY, bottomY) =>
+    context.fillRect(left, topY - LINE_CSS_PX / 2, width, bottomY - topY + LINE_CSS_PX),
   );
 }

@@ -12,7 +12,7 @@ import { drawTimeline } from '../../render/timeline/draw.ts';
 import type { Scene } from '../../render/timeline/scene.ts';
 import { useFocus } from '../../store/focus.ts';
 import { isPainted, useSession } from '../../store/session.ts';
-import { markPainted, useQuery } from '../../store/use-query.ts';
+import { useQuery } from '../../store/use-query.ts';
 import { useTimeline } from '../../store/views/timeline.ts';
 import { useTile } from '../time/use-tile.ts';
 import type { TimeViewport } from '../time/viewport.ts';
@@ -42,6 +42,8 @@ interface TimelineChartProps {
   onRange?: (range: TimeRange | null) => void;
   /** Whether this chart answers the search box's count, next and previous. Any chart dims what does not match. */
   countsMatches?: boolean;
+  /** Called after each paint of real data. */
+  onPainted?: () => void;
   /** Gives the scene as last painted. */
   ref?: Ref<() => Scene | null>;
 }
@@ -103,7 +105,7 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
     headers.current?.scrollTo(pane.scrollCssPx);
     setText(lengthLabel.current, `${formatDuration(lengthOf(view))} in view`);
     pointer.current?.refresh();
-    if (latest) markPainted();
+    if (latest) props.onPainted?.();
   });
   useEffect(() => tiles.subscribe(repaint), [tiles, repaint]);
   useEffect(() => viewport.subscribe(repaint), [viewport, repaint]);

@@ -13,8 +13,8 @@ import { Term } from '../ui/overlays.tsx';
 import { useTheme } from '../ui/use-theme.ts';
 import styles from './timeline.module.css';
 
-const PALE_DEFINITION =
-  'A pale bar counts in no total: it repeats another, covers others, or is a wait. The pale ends of a bar are time in the executor, outside the op’s kernel.';
+const UNCOUNTED_DEFINITION = 'A pale bar counts in no total: it repeats another, only covers others, or is a wait.';
+const OVERHEAD_DEFINITION = 'The pale ends of a bar are time in the executor, before and after the op’s kernel.';
 const QUEUE_DEFINITION =
   'From when the op was ready to when it was taken up. It is drawn where there is room, and always for the selection.';
 
@@ -25,7 +25,7 @@ export function TimelineLegend({
   colourKey: ColourKey | undefined;
   withPhases: boolean;
 }): ReactNode {
-  const path = useTimeline((state) => state.path);
+  const { path, mirrors } = useTimeline();
   return (
     <LegendBar>
       {path && <PathSummary kind={path} />}
@@ -38,7 +38,11 @@ export function TimelineLegend({
       )}
       <span className={styles.mark}>
         <i className={styles.pale} />
-        <Term definition={PALE_DEFINITION}>pale</Term>
+        {withPhases && !mirrors ? (
+          <Term definition={OVERHEAD_DEFINITION}>overhead</Term>
+        ) : (
+          <Term definition={`${UNCOUNTED_DEFINITION} ${withPhases ? OVERHEAD_DEFINITION : ''}`}>not counted</Term>
+        )}
       </span>
     </LegendBar>
   );

@@ -1,16 +1,21 @@
-import { ImageDown, Maximize2, PanelBottom, ZoomIn, ZoomOut } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Download, Maximize2, PanelBottom, ZoomIn, ZoomOut } from 'lucide-react';
+import type { ReactNode, RefObject } from 'react';
 import { zoomView } from '../../layout/time-viewport.ts';
 import type { TimelineOutline } from '../../layout/timeline/outline.ts';
 import { groupKeyOf } from '../../layout/timeline/tracks.ts';
+import type { TimeRange } from '../../model/trace.ts';
 import { plural } from '../../model/units.ts';
 import { useCommands } from '../../store/commands.ts';
+import { ask } from '../../store/engine.ts';
 import { useFocus } from '../../store/focus.ts';
+import { attempt } from '../../store/notices.ts';
+import { useTarget } from '../../store/use-query.ts';
 import { useTimeline } from '../../store/views/timeline.ts';
 import { glideTo, type TimeViewport } from '../time/viewport.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Select, Spacer, TextField, Toolbar } from '../ui/controls.tsx';
 import { Hint, Menu, type MenuItem } from '../ui/overlays.tsx';
+import { exportName, saveFile } from '../ui/save.ts';
 import styles from './timeline.module.css';
 import { useDetailShown } from './use-outline.ts';
 
@@ -30,14 +35,17 @@ const MIRRORS_HINT = 'These lanes repeat work that other lanes show. They count 
 interface TimelineToolbarProps {
   outline: TimelineOutline;
   viewport: TimeViewport;
-  onSave: () => void;
+  onSavePicture: () => void;
+  scope: RefObject<HTMLElement | null>;
 }
 
-export function TimelineToolbar({ outline, viewport, onSave }: TimelineToolbarProps): ReactNode {
+export function TimelineToolbar({ outline, viewport, onSavePicture, scope }: TimelineToolbarProps): ReactNode {
   const { colourBy, path, filter, mirrors, arrows, pinned } = useTimeline();
   const set = useTimeline.setState;
   const phases = useDetailShown('phases', outline);
   const memory = useDetailShown('memory', outline);
+  const target = useTarget();
+  const range = useFocus((focus) => focus.range);
   const docked = useFocus((focus) => focus.docked);
   const mirrorCount = outline.lanes.filter(({ mirror }) => mirror).length;
   const zoom = (factor: number): void => glideTo(viewport, zoomView(viewport.get(), factor, 0.5, viewport.extent));
@@ -53,20 +61,33 @@ export function TimelineToolbar({ outline, viewport, onSave }: TimelineToolbarPr
     { label: 'Expand all tracks', run: () => set({ collapsed: [] }) },
     { label: 'Unpin all tracks', run: () => set({ pinned: [] }), disabled: pinned.length === 0 },
   ];
-  useCommands('Timeline', [
-    {
-      title: 'Light the critical path',
-      keys: ['C'],
-      run: () => set({ path: path === 'critical' ? null : 'critical' }),
-    },
-    { title: 'Dock the graph below', keys: ['G'], run: toggleDock },
-    { title: 'Save the timeline as PNG', run: onSave },
-    { title: 'Show or hide mirrored lanes', run: () => set({ mirrors: !mirrors }) },
-    ...COLOURS.map(({ value, label }) => ({
-      title: `Colour by ${label.toLowerCase()}`,
-      run: () => set({ colourBy: value }),
-    })),
-  ]);
+  const saveJson = (part: TimeRange | null): void =>
+    attempt('Could not export the trace', async () =>
+      saveFile(exportName(target.profileId, 'trace.json'), await ask('timelineChromeJson', target, part)),
+    );
+  const exports: MenuItem[] = [
+    { label: 'The view as PNG', run: onSavePicture },
+    { label: `The ${outline.window ? 'step' : 'trace'} as Chrome JSON`, run: () => saveJson(null) },
+    { label: 'The range as Chrome JSON', run: () => saveJson(range), disabled: !range },
+  ];
+  useCommands(
+    'Timeline',
+    [
+      {
+        title: 'Light the critical path',
+        keys: ['C'],
+        run: () => set({ path: path === 'critical' ? null : 'critical' }),
+      },
+      { title: 'Dock the graph below', keys: ['G'], run: toggleDock },
+      ...exports.flatMap(({ label, run, disabled }) => (disabled ? [] : { title: `Export: ${label}`, run })),
+      { title: 'Show or hide mirrored lanes', run: () => set({ mirrors: !mirrors }) },
+      ...COLOURS.map(({ value, label }) => ({
+        title: `Colour by ${label.toLowerCase()}`,
+        run: () => set({ colourBy: value }),
+      })),
+    ],
+    scope,
+  );
 
   return (
     <Toolbar>
@@ -97,7 +118,7 @@ export function TimelineToolbar({ outline, viewport, onSave }: TimelineToolbarPr
         <IconButton icon={ZoomIn} label="Zoom in (W)" onClick={() => zoom(0.5)} />
         <IconButton icon={Maximize2} label="Reset the zoom (0)" onClick={() => glideTo(viewport, viewport.home)} />
         <IconButton icon={PanelBottom} label="Dock the graph below (G)" pressed={docked} onClick={toggleDock} />
-        <IconButton icon={ImageDown} label="Save the timeline as PNG" onClick={onSave} />
+        <Menu label="Export" items={exports} trigger={<IconButton icon={Download} label="Export the timeline" />} />
       </span>
     </Toolbar>
   );

@@ -4,7 +4,7 @@ import type { Scene } from '../../render/timeline/scene.ts';
 import { select, useFocus } from '../../store/focus.ts';
 import { attempt } from '../../store/notices.ts';
 import { isPainted, useSession } from '../../store/session.ts';
-import { useQuery, useTarget } from '../../store/use-query.ts';
+import { markPainted, useQuery, useTarget } from '../../store/use-query.ts';
 import { useTimeline } from '../../store/views/timeline.ts';
 import { useTimeViewport } from '../time/viewport.ts';
 import { Spinner, ViewFrame } from '../ui/content.tsx';
@@ -37,6 +37,7 @@ function Timeline({ outline }: { outline: TimelineOutline }): ReactNode {
   const colourBy = useTimeline((state) => state.colourBy);
   const colourKey = useQuery('timelineColourKey', useSession(isPainted) ? colourBy : undefined).data;
   const withPhases = useHasPhases(target, outline);
+  const frame = useRef<HTMLDivElement>(null);
   const paintedScene = useRef<() => Scene | null>(null);
   const save = (): void =>
     attempt('Could not save the picture', () => {
@@ -45,8 +46,8 @@ function Timeline({ outline }: { outline: TimelineOutline }): ReactNode {
     });
   return (
     <ViewFrame>
-      <TimelineToolbar outline={outline} viewport={viewport} onSave={save} />
-      <div className={styles.body}>
+      <TimelineToolbar outline={outline} viewport={viewport} onSavePicture={save} scope={frame} />
+      <div ref={frame} className={styles.body}>
         <Overview viewport={viewport} />
         <TimelineChart
           ref={paintedScene}
@@ -58,6 +59,7 @@ function Timeline({ outline }: { outline: TimelineOutline }): ReactNode {
           range={range}
           onRange={(marked) => useFocus.setState({ range: marked })}
           countsMatches
+          onPainted={markPainted}
         />
         {range && <RangeTotals range={range} viewport={viewport} />}
       </div>

@@ -29,6 +29,9 @@ interface TrackHeadersProps {
 
 /** Headers are rendered this far beyond the pane, and again each time it has scrolled that far. */
 const BLOCK_CSS_PX = 240;
+/** A lane with tall rows says what it measures under its name. Any lane says so on hover or focus. */
+const DESCRIBED_ROW_CSS_PX = 40;
+const DESCRIPTION_LINE_CSS_PX = 15;
 
 export function TrackHeaders({ outline, list, scrolling, figures, ref }: TrackHeadersProps): ReactNode {
   const [block, setBlock] = useState(0);
@@ -133,6 +136,14 @@ const TrackHeader = memo(function TrackHeader({ track, topCssPx, outline, figure
             </button>
           )}
         </div>
+        {lane && heightCssPx / track.rowCount >= DESCRIBED_ROW_CSS_PX && (
+          <p
+            className={styles.description}
+            style={{ WebkitLineClamp: Math.floor((heightCssPx - GROUP_CSS_PX) / DESCRIPTION_LINE_CSS_PX) }}
+          >
+            {lane.description}
+          </p>
+        )}
         {counter && <p>up to {formatReading(counter, counter.highest)}</p>}
       </div>
       {device && <DeviceSummary device={device} figures={figures} />}

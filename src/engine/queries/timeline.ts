@@ -5,6 +5,7 @@ import { findEvent, selectionOfEvent } from '../../analysis/locate.ts';
 import { selfTimesNs } from '../../analysis/self-time.ts';
 import { topRows, totals, type TotalRow } from '../../analysis/totals.ts';
 import { tracedPath } from '../../analysis/traced-path.ts';
+import { chromeJson } from '../../export/chrome.ts';
 import { overviewLevels } from '../../layout/timeline/activity.ts';
 import { arrowsOf } from '../../layout/timeline/arrows.ts';
 import type { ColourMode } from '../../layout/timeline/colour-codes.ts';
@@ -132,6 +133,14 @@ export const timelineQueries = {
 
   timelineMatches: (run: Run, { event, ...scope }: { search: string; withMirrors: boolean; event: number }) =>
     countMatches(traceOf(run), { ...scope, window: run.window }, event),
+
+  /** The range, else the chosen step, else the whole trace. */
+  async timelineChromeJson(run: Run, range: TimeRange | null): Promise<Blob> {
+    // A Blob for each piece lets the browser keep a large export on disk.
+    const pieces: Blob[] = [];
+    for await (const piece of chromeJson(traceOf(run), range ?? run.window)) pieces.push(new Blob([piece]));
+    return new Blob(pieces, { type: 'application/json' });
+  },
 
   async timelineEvent(run: Run, event: number): Promise<EventFacts> {
     const { strings, labels, label, work, startNs, durationNs, details } = traceOf(run);

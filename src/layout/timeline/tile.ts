@@ -50,8 +50,8 @@ export interface Tile extends Slices {
   chain: Placement[];
 }
 
-/** A label needs about 30 pixels, and a tile serves until the view is twice as close. */
-const CAPTIONED_BUCKETS = 14;
+/** The narrowest label needs 12 pixels, and a bucket can be a little over one wide. */
+const CAPTIONED_BUCKETS = 8;
 const LONGEST_CHAIN = 1500;
 
 export async function tileOf(run: Run, trace: Trace, request: TileRequest): Promise<Tile> {

@@ -16,8 +16,8 @@ export interface VisibleRow {
 
 /** From this width on, a bar gives up its last pixel to part it from the next. */
 const PARTED_CSS_PX = 4;
-/** What is lit among dimmed bars is at least this wide. */
-const LIT_CSS_PX = 2;
+/** A bar that stands alone, or is lit among dimmed ones, is at least this wide. */
+const SLIVER_CSS_PX = 2;
 const PHASED_CSS_PX = 6;
 
 export function visibleRows({ pane, view }: Scene, tile: Tile, tracks: Track[], section: Section): VisibleRow[] {
@@ -66,12 +66,12 @@ export function drawBars(context: CanvasRenderingContext2D, scene: Scene, tile: 
 }
 
 function fillLine(line: Uint32Array, { view, theme, pixelRatio }: Scene, tile: Tile, row: VisibleRow): void {
-  const { full, pale, dimmed } = slicePalette(theme);
+  const { full, strong, pale, dimmed } = slicePalette(theme);
   const { startNs, endNs, colour, flags, phases } = tile;
   const pxPerNs = line.length / lengthOf(view);
   const pxOf = (timeNs: number): number => Math.max(0, Math.min((timeNs - view.startNs) * pxPerNs, line.length)) | 0;
   const leastPx = Math.max(Math.round(pixelRatio), 1);
-  const litPx = tile.dims ? LIT_CSS_PX * leastPx : leastPx;
+  const sliverPx = SLIVER_CSS_PX * leastPx;
   // A bar never paints over the one before it, unless it is lit or would vanish itself.
   let paintedTo = 0;
   let litTo = 0;
@@ -80,14 +80,21 @@ function fillLine(line: Uint32Array, { view, theme, pixelRatio }: Scene, tile: T
     let from = Math.min(pxOf(startNs[slice]), line.length - 1);
     let to = pxOf(endNs[slice]);
     if (to - from >= PARTED_CSS_PX * leastPx && to < line.length) to--;
-    to = Math.min(Math.max(to, from + (isDimmed ? leastPx : litPx)), line.length);
+    const isSliver =
+      !isDimmed &&
+      to - from < sliverPx &&
+      (tile.dims ||
+        ((from > paintedTo || from === 0) &&
+          (slice + 1 === row.endSlice || pxOf(startNs[slice + 1]) > from + sliverPx)));
+    to = Math.min(Math.max(to, from + (isSliver ? sliverPx : leastPx)), line.length);
     if (to > paintedTo + leastPx) from = Math.max(from, paintedTo);
     if (isDimmed) from = Math.max(from, litTo);
     else litTo = to;
     paintedTo = to;
 
     const code = colour[slice];
-    const pixel = isDimmed ? dimmed[code] : flags[slice] & SliceFlag.Uncounted ? pale[code] : full[code];
+    const isCounted = !(flags[slice] & SliceFlag.Uncounted);
+    const pixel = (isDimmed ? dimmed : isSliver ? (isCounted ? strong : full) : isCounted ? full : pale)[code];
     for (let x = from; x < to; x++) line[x] = pixel;
     if (phases && !isDimmed && to - from >= PHASED_CSS_PX * leastPx && phases.computeEndNs[slice] >= 0) {
       line.fill(pale[code], from, Math.min(pxOf(startNs[slice] + phases.computeStartNs[slice]), to));

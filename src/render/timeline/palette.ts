@@ -9,6 +9,8 @@ import type { Theme } from '../theme.ts';
 /** By colour code. Pixels are as they lie in `ImageData`. */
 export interface SlicePalette {
   full: Uint32Array;
+  /** For a sliver that stands alone, which its own colour would not show. */
+  strong: Uint32Array;
   /** Time that is not counted, and the part of a run outside its kernel. */
   pale: Uint32Array;
   dimmed: Uint32Array;
@@ -17,6 +19,7 @@ export interface SlicePalette {
 
 /** The ramp's own start is too near the background for a bar. */
 const RAMP_START = 0.2;
+const STRONG_SHARE = 0.2;
 const PALE_FADE = 0.5;
 const DIMMED_FADE = 0.8;
 
@@ -30,12 +33,18 @@ export function codeColour(code: number, theme: Theme): string {
 
 export const slicePalette = memoize((theme: Theme): SlicePalette => {
   const colours = Array.from({ length: CODE_COUNT }, (_, code) => codeColour(code, theme));
-  const faded = (fade: number): Uint32Array => {
+  const mixed = (other: string, share: number): Uint32Array => {
     const channels = colours.flatMap((colour) => {
-      const { r, g, b } = rgb(interpolateRgb(colour, theme.background)(fade));
+      const { r, g, b } = rgb(interpolateRgb(colour, other)(share));
       return [r, g, b, 255];
     });
     return new Uint32Array(Uint8ClampedArray.from(channels).buffer);
   };
-  return { full: faded(0), pale: faded(PALE_FADE), dimmed: faded(DIMMED_FADE), text: colours.map(textOn) };
+  return {
+    full: mixed(theme.background, 0),
+    strong: mixed(theme.text, STRONG_SHARE),
+    pale: mixed(theme.background, PALE_FADE),
+    dimmed: mixed(theme.background, DIMMED_FADE),
+    text: colours.map(textOn),
+  };
 });

@@ -1,11 +1,17 @@
 import './base.css';
 import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
+import { rememberOwnHtml } from '../src/components/share/viewer-html.ts';
+import { PAGE_LINK_ID } from '../src/export/page.ts';
 import { runShortcut } from '../src/store/commands.ts';
+import { listenToEmbedder } from '../src/store/embedding.ts';
 import { engineClient } from '../src/store/engine.ts';
-import { currentProfile, pageState, useSession, VIEW_NAMES } from '../src/store/session.ts';
+import { syncAddress } from '../src/store/link/address.ts';
+import { currentProfile, pageState, useSession } from '../src/store/session.ts';
 import { App } from './App.tsx';
+import { cacheForOffline } from './offline.ts';
 
+if (import.meta.env.MODE === 'standalone') rememberOwnHtml();
 useSession.subscribe((session) => {
   document.documentElement.dataset.state = pageState(session);
   const profile = currentProfile(session);
@@ -14,8 +20,10 @@ useSession.subscribe((session) => {
 window.addEventListener('keydown', runShortcut);
 // Started now, the worker is warm by the time a file is dropped.
 void engineClient();
-useSession.setState({
-  view: VIEW_NAMES.find((view) => view === new URLSearchParams(location.hash.slice(1)).get('view')) ?? null,
-});
+const builtInLink = document.querySelector<HTMLTemplateElement>(`#${PAGE_LINK_ID}`)!.content.textContent;
+syncAddress(builtInLink);
+listenToEmbedder();
 // At once, so that the file input is there when the page has loaded.
 flushSync(() => createRoot(document.getElementById('root')!).render(<App />));
+// A page with profiles built in lives only as long as its file or server. Where caching is blocked, the site still works.
+if (import.meta.env.MODE === 'production' && builtInLink === '' && window.parent === window) void cacheForOffline().catch(() => {});

@@ -113,7 +113,7 @@ export interface Trace {
   label: Uint32Array;
   /** A `Work` value. */
   work: Uint8Array;
-  /** Where the event's record is in its source. Only the reader that made the trace interprets it. */
+  /** Where the event's record is in its source: at its protobuf tag, or its opening brace. */
   recordOffset: Float64Array;
   labels: Labels;
   strings: StringTable;

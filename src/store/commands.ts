@@ -18,7 +18,7 @@ export interface CommandGroup {
   scope?: RefObject<HTMLElement | null>;
 }
 
-export const useCommandGroups = create<{ groups: CommandGroup[] }>(() => ({ groups: [] }));
+const useCommandGroups = create<{ groups: CommandGroup[] }>(() => ({ groups: [] }));
 
 /**
  * While the component is mounted, binds these keys and lists the commands in the palette and the `?` sheet.
@@ -34,6 +34,18 @@ export function useCommands(section: string, commands: Command[], scope?: RefObj
     useCommandGroups.setState(({ groups }) => ({ groups: [...groups, group] }));
     return () => useCommandGroups.setState(({ groups }) => ({ groups: groups.filter((other) => other !== group) }));
   }, [section, scope]);
+}
+
+/** The commands on offer now, by section, those of the current view first. */
+export function listCommands(wanted: (command: Command) => boolean): [section: string, commands: Command[]][] {
+  const sections = new Map<string, Command[]>();
+  const { groups } = useCommandGroups.getState();
+  for (const { section, commands } of groups.toSorted((a, b) => Number(!a.scope) - Number(!b.scope))) {
+    const listed = sections.get(section) ?? [];
+    const added = commands.current.filter((command) => wanted(command) && !listed.some(({ title }) => title === command.title));
+    if (added.length > 0) sections.set(section, [...listed, ...added]);
+  }
+  return [...sections];
 }
 
 const KEY_NAMES = new Map([

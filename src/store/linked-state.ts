@@ -1,8 +1,6 @@
 import * as v from 'valibot';
 import { create, type StoreApi, type UseBoundStore } from 'zustand';
-
-/** By store, the fields that differ from their defaults. */
-export type Snapshot = Record<string, Record<string, unknown>>;
+import type { Snapshot } from '../model/link.ts';
 
 type Fields = Record<string, unknown>;
 const stores = new Map<string, { entries: v.ObjectEntries; store: StoreApi<Fields> }>();

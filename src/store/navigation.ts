@@ -1,6 +1,7 @@
 import type { Target } from '../engine/context.ts';
+import type { Snapshot } from '../model/link.ts';
 import { useFocus } from './focus.ts';
-import { restoreSnapshot, takeSnapshot, type Snapshot } from './linked-state.ts';
+import { restoreSnapshot, takeSnapshot } from './linked-state.ts';
 import { currentProfile, useSession, type OpenProfile, type ViewName } from './session.ts';
 
 // Every view's state takes part in snapshots, whether or not the view has been loaded.
@@ -45,9 +46,14 @@ export function showProfile(profile: OpenProfile): void {
   });
 }
 
-export function suitedView({ has }: OpenProfile): ViewName {
+function suitedView({ has }: OpenProfile): ViewName {
   if (has.trace) return 'timeline';
   if (has.graph) return 'graph';
   if (has.pipeline) return 'pipeline';
   return has.registry ? 'registry' : 'raw';
+}
+
+/** Of profiles opened together, the one to show. */
+export function mostTelling(profiles: OpenProfile[]): OpenProfile {
+  return profiles.find(({ has }) => has.trace) ?? profiles.find(({ has }) => has.graph || has.pipeline) ?? profiles[0];
 }

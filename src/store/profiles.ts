@@ -4,7 +4,7 @@ import { plural } from '../model/units.ts';
 import { engineClient, restartEngine } from './engine.ts';
 import { restoreSnapshot } from './linked-state.ts';
 import { withProgress, type Job } from './loading.ts';
-import { showProfile } from './navigation.ts';
+import { mostTelling, showProfile } from './navigation.ts';
 import { dismiss, notify } from './notices.ts';
 import { useSession, type OpenProfile, type ProfileFile } from './session.ts';
 
@@ -13,6 +13,8 @@ export interface OpenChoices {
   id?: string;
   /** Keep showing the current profile: the new one is wanted beside it, as a baseline or an op registry. */
   inBackground?: boolean;
+  /** `false` leaves it to the caller to show anything. */
+  show?: boolean;
 }
 
 /** Opens files and shows the first profile among them. Failures become notices, and what was open stays open. */
@@ -42,7 +44,7 @@ export async function readProfiles(
   choices: OpenChoices,
   { ticket, signal }: Job,
 ): Promise<OpenProfile[]> {
-  const { type, id, inBackground } = choices;
+  const { type, id, inBackground, show = true } = choices;
   const client = await engineClient();
   signal.throwIfAborted();
   signal.addEventListener('abort', () => {
@@ -61,11 +63,7 @@ export async function readProfiles(
   }));
   if (opened.length === 0) return [];
   useSession.setState(({ profiles, revision }) => ({ profiles: [...profiles, ...opened], revision: revision + 1 }));
-  if (!inBackground || !useSession.getState().target) {
-    showProfile(
-      opened.find(({ has }) => has.trace) ?? opened.find(({ has }) => has.graph || has.pipeline) ?? opened[0],
-    );
-  }
+  if (show && (!inBackground || !useSession.getState().target)) showProfile(mostTelling(opened));
   return opened;
 }
 

@@ -9,6 +9,10 @@ export type ViewName = (typeof VIEW_NAMES)[number];
 export interface ProfileFile extends NamedBlob {
   /** Where it was fetched from, if it was. */
   url?: string;
+  /** Its text in the link that carried it, if one did. */
+  data?: string;
+  /** It came with the page or from an embedding page, so neither the address nor the recent list holds it. */
+  transient?: boolean;
 }
 
 export interface OpenProfile extends ProfileInfo {

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState, type ChangeEvent, type ReactNode } from 'react';
 import { useCommands } from '../../store/commands.ts';
 import { attempt } from '../../store/notices.ts';
-import { openProfiles } from '../../store/profiles.ts';
+import { receiveFiles } from '../../store/link/follow.ts';
 import { namedFiles } from '../ui/pick-files.ts';
 import { droppedFiles } from './dropped-files.ts';
 import styles from './notices.module.css';
@@ -29,13 +29,13 @@ export function FileIntake(): ReactNode {
     on('dragleave', (event) => setDragging(event.relatedTarget !== null));
     on('drop', (_event, transfer) => {
       setDragging(false);
-      attempt('Could not read what was dropped', async () => openProfiles(await droppedFiles(transfer)));
+      attempt('Could not read what was dropped', async () => receiveFiles(await droppedFiles(transfer)));
     });
     return () => listening.abort();
   }, []);
 
   const onChange = ({ target }: ChangeEvent<HTMLInputElement>): void => {
-    void openProfiles(namedFiles(target.files ?? []));
+    void receiveFiles(namedFiles(target.files ?? []));
     // Or picking the same file again would be no change.
     target.value = '';
   };

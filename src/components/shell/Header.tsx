@@ -1,10 +1,11 @@
 import clsx from 'clsx';
-import { ChevronDown, Ellipsis, PanelRight } from 'lucide-react';
+import { ChevronDown, Ellipsis, PanelRight, Share2 } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
 import { useCommands } from '../../store/commands.ts';
 import { useFocus } from '../../store/focus.ts';
 import { showProfile, showStep, showView } from '../../store/navigation.ts';
-import { closeProfile, openProfiles } from '../../store/profiles.ts';
+import { receiveFiles } from '../../store/link/follow.ts';
+import { closeProfile } from '../../store/profiles.ts';
 import { currentProfile, useSession, VIEW_NAMES, type OpenProfile } from '../../store/session.ts';
 import { useAppearance, type ThemeChoice } from '../../store/theme.ts';
 import { useTarget } from '../../store/use-query.ts';
@@ -34,6 +35,7 @@ export function Header(): ReactNode {
   useCommands('Everywhere', [
     { title: 'Clear the selection, range and search', keys: ['Escape'], run: clearFocus },
     { title: 'Show or hide the inspector', keys: ['I'], run: toggleInspector },
+    { title: 'Share…', run: () => showDialog('share') },
     { title: 'Command palette', keys: ['Mod+K'], run: () => showDialog('palette') },
     { title: 'Keyboard shortcuts', keys: ['?'], run: () => showDialog('help') },
     ...themes.map(({ label, run }) => ({ title: label, run })),
@@ -54,6 +56,7 @@ export function Header(): ReactNode {
         <ViewTabs profile={profile} />
         <SearchBox />
         <div className={styles.headerActions}>
+<Button icon={Share2} onClick={() => showDialog('share')}>Share</Button>
           <IconButton icon={PanelRight} label="Inspector" pressed={inspectorShown} onClick={toggleInspector} />
           <Menu label="More" items={more} trigger={<IconButton icon={Ellipsis} label="More" />} />
         </div>
@@ -73,10 +76,10 @@ function ProfilePicker({ profile }: { profile: OpenProfile }): ReactNode {
   const profiles = useSession((session) => session.profiles);
   const { step } = useTarget();
   const close = { label: 'Close this profile', run: () => closeProfile(profile.id) };
-  const openFolder = { label: 'Open a folder…', run: () => void pickFiles({ folder: true }).then(openProfiles) };
+  const openFolder = { label: 'Open a folder…', run: () => void pickFiles({ folder: true }).then(receiveFiles) };
   const items: MenuItem[] = [
     ...profiles.map((other) => ({ label: other.id, checked: other === profile, run: () => showProfile(other) })),
-    { label: 'Open files…', startsGroup: true, run: () => void pickFiles().then(openProfiles) },
+    { label: 'Open files…', startsGroup: true, run: () => void pickFiles().then(receiveFiles) },
     openFolder,
     close,
   ];

@@ -7,6 +7,7 @@ import { Inspector } from '../inspector/Inspector.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { hideHoverCard } from '../ui/hover-card.ts';
 import { Split } from '../ui/Split.tsx';
+import { Dialogs } from './Dialogs.tsx';
 import { Header } from './Header.tsx';
 import { usePanels } from './panels.ts';
 import styles from './shell.module.css';
@@ -56,6 +57,7 @@ export default function Workspace(): ReactNode {
           second={inspectorShown && inspector}
         />
       </div>
+<Dialogs />
     </Tooltip.Provider>
   );
 }

@@ -1,5 +1,64 @@
+import { FileUp, FolderOpen, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { receiveFiles, stopAwaiting, useAwaitedLink } from '../../store/link/follow.ts';
+import { Logo } from '../shell/Logo.tsx';
+import { Button } from '../ui/Button.tsx';
+import { CaptureHelp } from '../ui/CaptureHelp.tsx';
+import { pickFiles } from '../ui/pick-files.ts';
+import { EXAMPLES, openExample } from './examples.ts';
+import { RecentList } from './RecentList.tsx';
+import styles from './start.module.css';
 
 export function StartPage(): ReactNode {
-  return <h1>Stepscope</h1>;
+  return (
+    <main className={styles.page}>
+      <div className={styles.column}>
+        <header className={styles.masthead}>
+          <h1><Logo sizeCssPx={34} />Stepscope</h1>
+          <p>See where a TensorFlow step’s time and memory went, and what to do about it.</p>
+        </header>
+        <DropZone />
+        <RecentList />
+        {import.meta.env.MODE !== 'standalone' && (
+          <section aria-labelledby="examples">
+            <h2 id="examples">Try a real example</h2>
+            <ul className={styles.examples}>
+              {EXAMPLES.map((example) => (
+                <li key={example.title}>
+                  <button type="button" onClick={() => openExample(example)}>
+                    <strong>{example.title}</strong>
+                    <span>{example.question}</span>
+                  </button>
+                </li>
+              ))}
+            </ul>
+          </section>
+        )}
+        <section aria-labelledby="capture" className={styles.capture}>
+          <h2 id="capture">Capture a profile</h2>
+          <CaptureHelp kinds={['profiler', 'runMetadata', 'pipeline', 'graph', 'registry', 'jax', 'pytorch']} />
+        </section>
+      </div>
+    </main>
+  );
+}
+
+function DropZone(): ReactNode {
+  const missing = useAwaitedLink((state) => state.awaited?.missing);
+  return (
+    <section className={styles.drop} aria-label="Open a profile">
+      <h2>{missing ? `This link needs ${missing.map(({ name }) => name).join(', ')}` : 'Drop a profile or a log folder anywhere'}</h2>
+      <p>
+        {missing
+          ? 'The link holds the view but not the file. Drop your copy here, under any name, and the view is restored.'
+          : 'RunMetadata, StepStats, CostGraphDef, XSpace, Chrome JSON, tfevents, GraphDef, SavedModel, tf.data models and op lists. Binary, text, JSON or gzip.'}
+      </p>
+      <div className={styles.buttons}>
+        <Button variant="primary" icon={FileUp} onClick={() => void pickFiles().then(receiveFiles)}>Choose files</Button>
+        <Button icon={FolderOpen} onClick={() => void pickFiles({ folder: true }).then(receiveFiles)}>Choose a folder</Button>
+        {missing && <Button variant="quiet" onClick={stopAwaiting}>Never mind</Button>}
+      </div>
+      <p className={styles.promise}><ShieldCheck size={14} aria-hidden />Nothing leaves your machine: files are read in this tab.</p>
+    </section>
+  );
 }

@@ -1,3 +1,4 @@
+import clsx from 'clsx';
 import { Check, ChevronDown, X, type LucideIcon } from 'lucide-react';
 import { DropdownMenu, Popover as RadixPopover, Tooltip } from 'radix-ui';
 import { Fragment, useEffect, useRef, type ReactElement, type ReactNode } from 'react';
@@ -105,11 +106,13 @@ export function Popover({ children, ...trigger }: TriggerProps & { children: Rea
 export function Dialog({
   title,
   bare,
+  wide,
   onClose,
   children,
 }: {
   title: string;
   bare?: boolean;
+  wide?: boolean;
   onClose: () => void;
   children: ReactNode;
 }): ReactNode {
@@ -118,7 +121,7 @@ export function Dialog({
     if (!ref.current?.open) ref.current?.showModal();
   }, []);
   return (
-    <dialog ref={ref} className={styles.dialog} aria-label={title} closedby="any" onClose={onClose}>
+    <dialog ref={ref} className={clsx(styles.dialog, wide && styles.wide)} aria-label={title} closedby="any" onClose={onClose}>
       {!bare && (
         <header>
           <h2>{title}</h2>

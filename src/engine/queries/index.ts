@@ -7,6 +7,7 @@ import { opsQueries } from './ops.ts';
 import { pipelineQueries } from './pipeline.ts';
 import { rawQueries } from './raw.ts';
 import { registryQueries } from './registry.ts';
+import { shareQueries } from './share.ts';
 import { timelineQueries } from './timeline.ts';
 
 /** Every question that can be asked of a run. Each is `(run, params, context) => result`, in plain, cloneable data. */
@@ -20,6 +21,7 @@ export const queries = {
   ...pipelineQueries,
   ...rawQueries,
   ...registryQueries,
+  ...shareQueries,
   ...timelineQueries,
 };
 

@@ -1,0 +1,16 @@
+import type { ReactNode } from 'react';
+import { Boundary } from '../ui/Boundary.tsx';
+import { usePanels } from './panels.ts';
+import { preloadable } from './preloadable.tsx';
+
+const DIALOGS = {
+  help: preloadable(() => import('./HelpSheet.tsx')),
+  palette: preloadable(() => import('./Palette.tsx')),
+  share: preloadable(() => import('../share/ShareDialog.tsx')),
+};
+
+export function Dialogs(): ReactNode {
+  const dialog = usePanels((panels) => panels.dialog);
+  const Shown = dialog && DIALOGS[dialog].Component;
+  return Shown && <Boundary key={dialog} what="The dialog"><Shown /></Boundary>;
+}

@@ -1,0 +1,91 @@
+import { overlaps } from '../../analysis/window.ts';
+import { openFiles } from '../../formats/open.ts';
+import { InputError } from '../../model/errors.ts';
+import type { LinkedFile } from '../../model/link.ts';
+import type { Contents, Run, SourceMessage } from '../../model/profile.ts';
+import { memorySource, type InputFile } from '../../model/source.ts';
+import type { TimeRange } from '../../model/trace.ts';
+import { formatBytes } from '../../model/units.ts';
+import { eventsFile } from './events-file.ts';
+import { base64, gzip, type Pieces } from './pack.ts';
+import { stripJson, type Cut } from './strip-json.ts';
+import { stripMessage } from './strip-message.ts';
+
+/** All of a profile, the run's step, or a range of it. */
+export type Extent = 'all' | 'step' | TimeRange;
+
+export interface SharedCopy {
+  files: LinkedFile[];
+  /** Of a lone message, which could fit other types once it has been stripped. */
+  type?: string;
+  /** How much later the copy's time 0 is than the original's. */
+  shiftNs: number;
+}
+
+/** Base64 of more than this would not fit in a string. */
+const LARGEST_COPY_BYTES = 300 * 2 ** 20;
+
+
+/** A profile in its own formats, holding only what the views need, packed for a link or a page. `null` past `mostBytes`. */
+export async function sharedCopy(run: Run, extent: Extent, mostBytes?: number): Promise<SharedCopy | null> {
+  const window = extent === 'all' ? null : extent === 'step' ? run.window : extent;
+  const messages = await messagesOf(run, extent);
+  const strip = async (message: SourceMessage): Promise<Uint8Array> => {
+    const cut = await cutOf(run, message, window);
+    const bytes = await message.source.read(0, message.source.size);
+    return stripMessage(message.schema!, bytes, (offset) => !cut || cut.keptOffsets.has(offset));
+  };
+  const ofEvents = messages.filter(({ event }) => event);
+  const contents: [name: string, pieces: () => Pieces | Promise<Pieces>][] = messages.filter(({ event }) => !event).map((message) => [
+    message.title,
+    async () => (message.schema ? [await strip(message)] : stripJson(message.source, await cutOf(run, message, window))),
+  ]);
+  if (ofEvents.length > 0) contents.unshift([run.profile.files[0].name, () => eventsFile(ofEvents, strip)]);
+
+  const packed: { name: string; bytes: Uint8Array }[] = [];
+  let roomBytes = mostBytes ?? LARGEST_COPY_BYTES;
+  for (const [name, pieces] of contents) {
+    const bytes = await gzip(await pieces(), roomBytes);
+    if (!bytes && mostBytes !== undefined) return null;
+    if (!bytes) throw new InputError(`Packed, it is larger than ${formatBytes(LARGEST_COPY_BYTES)}, which is the limit. Cut it to a step or a range.`);
+    roomBytes -= bytes.length;
+    packed.push({ name: name.slice(name.lastIndexOf('/') + 1), bytes });
+  }
+  const type = ofEvents.length === 0 && messages.length === 1 ? messages[0].schema?.typeName : undefined;
+  const copy = window && (await reopen(packed.map(({ name, bytes }) => ({ name, source: memorySource(bytes) })), type));
+  if (window && !copy?.trace) throw new InputError('No op runs in that range.');
+  return {
+    files: packed.map(({ name, bytes }) => ({ name, data: base64(bytes) })),
+    type,
+    shiftNs: copy?.trace && run.trace ? Number(copy.trace.originNs - run.trace.originNs) : 0,
+  };
+}
+
+/** Each message once, and in an events file each graph before the runs that are shown with it. */
+async function messagesOf(run: Run, extent: Extent): Promise<SourceMessage[]> {
+  const recordings: Contents[] = extent === 'all' ? [] : [run];
+  if (extent === 'all') for (const recording of run.profile.recordings) recordings.push(await recording.load());
+  const ordered = recordings.flatMap(({ messages }) => (messages[0].event ? messages.toReversed() : messages));
+  return [...new Map(ordered.map((message) => [message.source, message])).values()];
+}
+
+async function reopen(files: InputFile[], type: string | undefined): Promise<Contents | undefined> {
+  const [profile] = (await openFiles(files, { type })).profiles;
+  return profile?.recordings.find(({ key }) => key === profile.defaultRecording)?.load();
+}
+
+async function cutOf(run: Run, message: SourceMessage, runWindow: TimeRange | null): Promise<Cut | null> {
+  if (!runWindow || !run.trace) return null;
+  // A run of several hosts has one trace, so each message is read by itself to learn which events are its own.
+  const alone = run.messages.length === 1 ? run : await reopen([{ name: 'part', source: message.source }], message.schema?.typeName);
+  const trace = alone?.trace;
+  if (!trace) return null;
+  const offsetNs = Number(run.trace.originNs - trace.originNs);
+  const window = { startNs: runWindow.startNs + offsetNs, endNs: runWindow.endNs + offsetNs };
+  const keptOffsets = new Set<number>();
+  for (let event = 0; event < trace.eventCount; event++) {
+    if (overlaps(trace.startNs[event], trace.durationNs[event], window)) keptOffsets.add(trace.recordOffset[event]);
+  }
+  return { trace, window, keptOffsets };
+}
+

@@ -1,0 +1,31 @@
+/** The version of links and exported pages that this release writes. */
+export const LINK_VERSION = 1;
+
+/** How a link finds a file: by address, by the bytes themselves, or by content hash among recent files. */
+export interface LinkedFile {
+  name: string;
+  url?: string;
+  /** Gzip, in base64url. */
+  data?: string;
+  hash?: string;
+}
+
+/** Files that are opened together. With an `id` they are one profile, which the view state can name. */
+export interface LinkedGroup {
+  id?: string;
+  /** For a file that fits several types. */
+  type?: string;
+  files: LinkedFile[];
+}
+
+/** By store, the fields that differ from their defaults. */
+export type Snapshot = Record<string, Record<string, unknown>>;
+
+/** Everything that an address or an exported page says about what to show. */
+export interface Link {
+  groups: LinkedGroup[];
+  profileId?: string;
+  step?: string;
+  view?: string;
+  snapshot: Snapshot;
+}

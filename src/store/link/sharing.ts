@@ -1,0 +1,55 @@
+import { formatFragment } from '../../export/fragment.ts';
+import type { Extent } from '../../export/share/copy.ts';
+import type { Link, LinkedGroup } from '../../model/link.ts';
+import { contentHash } from '../content-hash.ts';
+import { ask } from '../engine.ts';
+import { useFocus } from '../focus.ts';
+import { useSession } from '../session.ts';
+import { currentLink, profilesInView } from './current-link.ts';
+
+/** Mail and chat programs break much longer links. */
+export const LONGEST_LINK_CHARS = 32_000;
+
+export function addressOf(link: Link): string {
+  return new URL(`#${formatFragment(link)}`, location.href).href;
+}
+
+/** Names each file by its address; `null` unless every file has one. */
+export function hostedLink(): Link | null {
+  const profiles = profilesInView();
+  if (!profiles.every(({ files }) => files.every(({ url }) => url !== undefined))) return null;
+  return currentLink(profiles.map(({ id, chosenType, files }) => ({ id, type: chosenType, files: files.map(({ name, url }) => ({ name, url })) })));
+}
+
+/** Names each file by its content. */
+export async function hashLink(): Promise<Link> {
+  const groups = profilesInView().map(async ({ id, chosenType, files }) => ({
+    id,
+    type: chosenType,
+    files: await Promise.all(files.map(async ({ name, blob }) => ({ name, hash: await contentHash(blob) }))),
+  }));
+  return currentLink(await Promise.all(groups));
+}
+
+/** Holds a stripped copy of each profile, the current one cut to `extent`; `null` if one packs to more than `mostBytes`. */
+export async function carryingLink(extent: Extent, mostBytes?: number): Promise<Link | null> {
+  const target = useSession.getState().target!;
+  const groups: LinkedGroup[] = [];
+  let shiftNs = 0;
+  for (const { id } of profilesInView()) {
+    const isCurrent = id === target.profileId;
+    const copy = await ask('sharedCopy', isCurrent ? target : { profileId: id, step: null }, { extent: isCurrent ? extent : 'all', mostBytes });
+    if (!copy) return null;
+    groups.push({ id, type: copy.type, files: copy.files });
+    if (isCurrent) shiftNs = copy.shiftNs;
+  }
+  const link = currentLink(groups);
+  if (extent === 'all') return link;
+  // A cut copy has a time 0 of its own. It opens on what was cut out, with the same op selected.
+  const snapshot = JSON.parse(JSON.stringify(link.snapshot), (key, value: unknown) =>
+    /^(start|end|time|instant)Ns$/.test(key) && typeof value === 'number' ? value - shiftNs : value,
+  ) as Link['snapshot'];
+  const { range, viewport } = useFocus.getState();
+  if (extent !== 'step' && range && !viewport) snapshot.focus = { ...snapshot.focus, viewport: snapshot.focus.range };
+  return { ...link, snapshot, step: undefined };
+}

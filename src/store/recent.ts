@@ -1,0 +1,81 @@
+import { openDB, type IDBPDatabase } from 'idb';
+import { create } from 'zustand';
+import { lazy } from '../model/memo.ts';
+import { contentHash, rememberHash } from './content-hash.ts';
+import type { OpenProfile } from './session.ts';
+
+/** What users have stored stays readable: change this shape only with a new version and a migration. */
+export interface RecentProfile {
+  version: 1;
+  /** Its files' hashes, joined. */
+  key: string;
+  name: string;
+  type: string;
+  chosenType?: string;
+  /** The bytes as they were given. */
+  files: { name: string; hash: string; blob: Blob }[];
+  openedAtMs: number;
+}
+
+export const RECENT_LIMITS = { totalBytes: 512 * 2 ** 20, profileBytes: 200 * 2 ** 20, count: 20 };
+const STORE = 'profiles';
+
+/** Newest first. */
+export const useRecent = create<{ profiles: RecentProfile[] }>(() => ({ profiles: [] }));
+
+const database = lazy(() =>
+  openDB('stepscope', 1, { upgrade: (created) => void created.createObjectStore(STORE, { keyPath: 'key' }) }),
+);
+
+export function sizeOf({ files }: { files: { blob: Blob }[] }): number {
+  return files.reduce((bytes, { blob }) => bytes + blob.size, 0);
+}
+
+async function readAll(db: IDBPDatabase): Promise<RecentProfile[]> {
+  const profiles = ((await db.getAll(STORE)) as RecentProfile[]).filter(({ version }) => version === 1);
+  for (const { files } of profiles) for (const { blob, hash } of files) rememberHash(blob, hash);
+  return profiles.sort((a, b) => b.openedAtMs - a.openedAtMs);
+}
+
+async function change(write: (db: IDBPDatabase) => Promise<unknown>): Promise<void> {
+  const db = await database();
+  await write(db);
+  useRecent.setState({ profiles: await readAll(db) });
+}
+
+/** The list is a convenience: where the store is blocked, it is empty. */
+export async function loadRecent(): Promise<RecentProfile[]> {
+  await change(() => Promise.resolve()).catch(() => {});
+  return useRecent.getState().profiles;
+}
+
+/** Keeps a copy, dropping the oldest to make room. Where the store is full or blocked, it keeps nothing. */
+export async function keepRecent(profile: OpenProfile): Promise<void> {
+  if (sizeOf(profile) > RECENT_LIMITS.profileBytes) return;
+  await change(async (db) => {
+    const files = await Promise.all(
+      // A slice is stored as a copy. A File can be stored as a reference, which breaks when the file is overwritten.
+      profile.files.map(async ({ name, blob }) => ({ name, hash: await contentHash(blob), blob: blob.slice() })),
+    );
+    const key = files.map(({ hash }) => hash).join('+');
+    const { id: name, type, chosenType } = profile;
+    const entry: RecentProfile = { version: 1, key, name, type, chosenType, files, openedAtMs: Date.now() };
+    const stored = await readAll(db);
+    let bytes = sizeOf(entry);
+    for (const [index, older] of stored.filter((other) => other.key !== key).entries()) {
+      bytes += sizeOf(older);
+      if (bytes > RECENT_LIMITS.totalBytes || index + 1 >= RECENT_LIMITS.count) await db.delete(STORE, older.key);
+    }
+    // Bytes that are already stored are not written again.
+    const same = stored.find((other) => other.key === key);
+    await db.put(STORE, { ...entry, files: files.map((file, index) => ({ ...file, blob: same?.files[index].blob ?? file.blob })) });
+  }).catch(() => {});
+}
+
+export function forgetRecent(key: string): Promise<void> {
+  return change((db) => db.delete(STORE, key));
+}
+
+export function forgetAllRecent(): Promise<void> {
+  return change((db) => db.clear(STORE));
+}

@@ -1,8 +1,9 @@
-import { groupByKey, groupItems, type Groups } from '../model/columns.ts';
-import type { Graph } from '../model/graph.ts';
-import { memoize } from '../model/memo.ts';
+import { nodesByName, type Graph } from '../model/graph.ts';
 import type { Selection } from '../model/selection.ts';
 import { deviceTitle, isCounted, laneOf, nodeIdOf, Work, type TimeRange, type Trace } from '../model/trace.ts';
+
+/** A copy cut to a range has another time 0, so its fractional times round differently. */
+const ROUNDING_NS = 0.0004;
 
 /** The selection that names one execution. */
 export function selectionOfEvent(trace: Trace, event: number): Selection {
@@ -50,10 +51,10 @@ function findExecution(trace: Trace, { node, device, lane: laneName, startNs, du
     let event = lane.firstEvent;
     for (let high = lane.endEvent; event < high;) {
       const middle = (event + high) >>> 1;
-      if (trace.startNs[middle] < startNs) event = middle + 1;
+      if (trace.startNs[middle] < startNs - ROUNDING_NS) event = middle + 1;
       else high = middle;
     }
-    for (; event < lane.endEvent && trace.startNs[event] === startNs; event++) {
+    for (; event < lane.endEvent && trace.startNs[event] <= startNs + ROUNDING_NS; event++) {
       if (nodeIdOf(trace, event) === nodeId && (durationNs ?? trace.durationNs[event]) === trace.durationNs[event])
         return event;
     }
@@ -61,13 +62,9 @@ function findExecution(trace: Trace, { node, device, lane: laneName, startNs, du
   return -1;
 }
 
-const nodesByName: (graph: Graph) => Groups = memoize((graph) => groupByKey(graph.name, graph.strings.size));
-
 /** The graph's node of that name, in the selection's partition if it has one there; else -1. */
 export function findNode(graph: Graph, { node, partition }: Selection): number {
-  const nameId = graph.strings.find(node);
-  if (nameId < 0) return -1;
-  const named = groupItems(nodesByName(graph), nameId);
+  const named = nodesByName(graph)(graph.strings.find(node));
   return named.find((candidate) => graph.partition[candidate] === partition) ?? named[0] ?? -1;
 }
 

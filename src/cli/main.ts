@@ -4,7 +4,10 @@ import { description, version } from '../../package.json';
 import { messageOf } from '../model/errors.ts';
 import { addCheckCommand } from './check.ts';
 import { addCompareCommand } from './compare.ts';
+import { addExportCommand } from './export.ts';
 import { printLines } from './output.ts';
+import { addServeAction } from './serve.ts';
+import { addSummaryCommand } from './summary.ts';
 
 const BAD_INPUT_OR_USAGE = 2;
 
@@ -18,8 +21,11 @@ const program = new Command('stepscope')
   .version(version)
   .enablePositionalOptions()
   .exitOverride();
+addServeAction(program);
+addSummaryCommand(program);
 addCompareCommand(program);
 addCheckCommand(program);
+addExportCommand(program);
 
 try {
   await program.parseAsync();

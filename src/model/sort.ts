@@ -53,3 +53,14 @@ function merge(
     order[to++] = right < end && precedes(order[right], scratch[left], key, tie) ? order[right++] : scratch[left++];
   }
 }
+
+/** The indexes of the few largest values, largest first, in one pass. */
+export function largest(values: ArrayLike<number>, count: number): number[] {
+  const best: number[] = [];
+  for (let index = 0; index < values.length; index++) {
+    if (best.length === count && values[index] <= values[best[count - 1]]) continue;
+    best.splice(best.findLastIndex((other) => values[other] >= values[index]) + 1, 0, index);
+    best.length = Math.min(best.length, count);
+  }
+  return best;
+}

@@ -55,6 +55,12 @@ export class StringTable {
     return this.lookUp(bytes, 0, bytes.length, false);
   }
 
+  /** The id here of another table's string, without decoding it; -1 if this table lacks it. */
+  findFrom(other: StringTable, id: StringId): StringId {
+    if (other === this || id === 0) return id;
+    return this.lookUp(other.pool, other.ends.values[id - 1], other.ends.values[id], false);
+  }
+
   /** Lets go of the chunk last interned from. Call it when a reader is done. */
   releaseInput(): void {
     this.viewedBytes = this.pool;

@@ -1,8 +1,20 @@
 import type { ReactNode } from 'react';
 import { useFocus } from '../../store/focus.ts';
-import { Section } from '../ui/content.tsx';
+import { isPainted, useSession } from '../../store/session.ts';
+import { Boundary } from '../ui/Boundary.tsx';
+import { OpPanel } from './OpPanel.tsx';
+import { SummaryPanel } from './SummaryPanel.tsx';
 
 export function Inspector(): ReactNode {
   const selection = useFocus((focus) => focus.selection);
-  return <Section title={selection ? 'Selection' : 'Summary'}>{selection?.node}</Section>;
+  // The worker answers one question at a time, and the view's come first.
+  const painted = useSession(isPainted);
+  return (
+    <>
+      <output className="visually-hidden">{selection && `Selected ${selection.node}`}</output>
+      <Boundary key={selection ? 'op' : 'summary'} resetKey={selection} what={selection ? 'The op' : 'The summary'}>
+        {selection ? <OpPanel selection={selection} /> : <SummaryPanel painted={painted} />}
+      </Boundary>
+    </>
+  );
 }

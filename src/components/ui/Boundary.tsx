@@ -1,22 +1,28 @@
-import { Component, Suspense, type ReactNode } from 'react';
+import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../model/errors.ts';
 import { Button } from './Button.tsx';
 import styles from './content.module.css';
-import { Spinner } from './content.tsx';
 
 interface BoundaryProps {
   /** "The timeline". */
   what: string;
+  /** A failure is forgotten when this changes. */
+  resetKey?: unknown;
   onFailure?: () => void;
   children: ReactNode;
 }
 
-/** Keeps a failure, or a wait for code, inside one part of the page. Give it a new `key` to start afresh. */
+/** Keeps a failure inside one part of the page. Give it a new `key` to start afresh. */
 export class Boundary extends Component<BoundaryProps, { failure: string | null }> {
   override state: { failure: string | null } = { failure: null };
 
   static getDerivedStateFromError(error: unknown): { failure: string } {
     return { failure: messageOf(error) };
+  }
+
+  override componentDidUpdate(earlier: BoundaryProps): void {
+    // oxlint-disable-next-line react/no-did-update-set-state -- a boundary can be reset in no other way
+    if (this.state.failure !== null && earlier.resetKey !== this.props.resetKey) this.setState({ failure: null });
   }
 
   override componentDidCatch(): void {
@@ -25,7 +31,7 @@ export class Boundary extends Component<BoundaryProps, { failure: string | null 
 
   override render(): ReactNode {
     if (this.state.failure === null)
-      return <Suspense fallback={<Spinner label="Loading" />}>{this.props.children}</Suspense>;
+      return this.props.children;
     return (
       <div className={styles.failure} role="alert">
         <strong>{this.props.what} could not be shown</strong>

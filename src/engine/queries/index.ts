@@ -1,9 +1,11 @@
+import { summary } from '../summary.ts';
 import { compareQueries } from './compare.ts';
 import { findingsQueries } from './findings.ts';
 import { graphQueries } from './graph.ts';
 import { inspectorQueries } from './inspector.ts';
 import { memoryQueries } from './memory.ts';
 import { opsQueries } from './ops.ts';
+import { overviewQueries } from './overview.ts';
 import { pipelineQueries } from './pipeline.ts';
 import { rawQueries } from './raw.ts';
 import { registryQueries } from './registry.ts';
@@ -18,11 +20,13 @@ export const queries = {
   ...inspectorQueries,
   ...memoryQueries,
   ...opsQueries,
+  ...overviewQueries,
   ...pipelineQueries,
   ...rawQueries,
   ...registryQueries,
   ...shareQueries,
   ...timelineQueries,
+  summary,
 };
 
 type Queries = typeof queries;

@@ -1,5 +1,130 @@
+import { binValues, type Bins } from '../../analysis/bins.ts';
+import { findEvent, findNode, selectionOfEvent } from '../../analysis/locate.ts';
+import { matchingLabels } from '../../analysis/matching-labels.ts';
+import { eventNeighbours, nodeNeighbours, type Neighbours } from '../../analysis/neighbours.ts';
+import { runQuantileNs, runTimesNs } from '../../analysis/run-times.ts';
+import { selfTimesNs } from '../../analysis/self-time.ts';
+import { totalRow, type TotalRow } from '../../analysis/totals.ts';
+import type { Graph } from '../../model/graph.ts';
 import type { Run } from '../../model/profile.ts';
+import { searchMatcher } from '../../model/search.ts';
+import type { Selection } from '../../model/selection.ts';
+import type { EventDetail, OutputDetail } from '../../model/trace-details.ts';
+import { laneOf, nodeIdOf, type Trace, type Work } from '../../model/trace.ts';
+import { nodeTotals } from './overview.ts';
 
-export const inspectorQueries = {
-  warnings: (run: Run): string[] => run.warnings,
-};
+export interface Execution extends EventDetail {
+  selection: Selection;
+  /** The text on its bar, such as a kernel's name. */
+  name: string;
+  lane: { name: string; description: string };
+  work: Work;
+  selfNs: number;
+}
+
+export interface SelectedOp {
+  op: string;
+  /** The graph that has the node, if one does. */
+  graphKey: string | null;
+  execution: Execution | null;
+  /** All the node's runs in the step. */
+  runs: (TotalRow & { medianNs: number; longestNs: number; bins: Bins }) | null;
+  /** The execution's where it recorded any, else the graph's. */
+  outputs: OutputDetail[];
+}
+
+const FOUND_NODES = 30;
+
+/** The selection's own graph, else the one shown first. */
+async function locateNode(run: Run, selection: Selection): Promise<{ key: string; graph: Graph; node: number } | null> {
+  const entry = run.graphs.find(({ key }) => key === selection.graph) ?? run.graphs.find(({ kind }) => kind !== 'labels');
+  const graph = await entry?.load();
+  const node = graph ? findNode(graph, selection) : -1;
+  return entry && graph && node >= 0 ? { key: entry.key, graph, node } : null;
+}
+
+async function describeExecution(trace: Trace, event: number): Promise<Execution> {
+  const { name, description } = trace.lanes[laneOf(trace, event)];
+  return {
+    ...(await trace.details.event(event)),
+    selection: selectionOfEvent(trace, event),
+    name: trace.strings.get(trace.labels.name[trace.label[event]]),
+    lane: { name, description },
+    work: trace.work[event] as Work,
+    selfNs: selfTimesNs(trace, null)[event],
+  };
+}
+
+function describeRuns(run: Run, trace: Trace, event: number): SelectedOp['runs'] {
+  const table = nodeTotals(run)!;
+  const row = table.key.indexOf(nodeIdOf(trace, event));
+  if (row < 0) return null;
+  const bins = binValues(runTimesNs(table, row));
+  return { ...totalRow(table, row), medianNs: runQuantileNs(table, row, 0.5), longestNs: bins.max, bins };
+}
+
+function graphOutputs({ outputs, strings }: Graph, node: number): OutputDetail[] {
+  return Array.from(outputs.bytes.subarray(outputs.start[node], outputs.start[node + 1]), (bytes, slot) => ({
+    slot,
+    dtype: strings.get(outputs.dtype[outputs.start[node] + slot]),
+    shape: strings.get(outputs.shape[outputs.start[node] + slot]),
+    requestedBytes: null,
+    allocatedBytes: bytes > 0 ? bytes : null,
+    allocator: '',
+  }));
+}
+
+/** `null` when neither the trace nor the graph has it. */
+async function selectedOp(run: Run, selection: Selection): Promise<SelectedOp | null> {
+  const { trace } = run;
+  const event = trace ? findEvent(trace, selection, run.window) : -1;
+  const located = await locateNode(run, selection);
+  const inGraph = { graphKey: located?.key ?? null, outputs: located ? graphOutputs(located.graph, located.node) : [] };
+  if (!trace || event < 0) {
+    return located && { ...inGraph, op: located.graph.strings.get(located.graph.op[located.node]), execution: null, runs: null };
+  }
+  const execution = await describeExecution(trace, event);
+  return {
+    ...inGraph,
+    ...(execution.outputs.length > 0 && { outputs: execution.outputs }),
+    op: trace.strings.get(trace.labels.op[trace.label[event]]),
+    execution,
+    runs: describeRuns(run, trace, event),
+  };
+}
+
+/** Asked apart from `selectedOp`, since it may have to read the whole file. */
+async function selectedNeighbours(run: Run, selection: Selection): Promise<Neighbours | null> {
+  const event = run.trace ? findEvent(run.trace, selection, run.window) : -1;
+  const located = await locateNode(run, selection);
+  const ofNode = located && nodeNeighbours(located.graph, located.key, located.node);
+  if (!run.trace || event < 0 || (ofNode && selection.startNs === undefined)) return ofNode;
+  const ofEvent = await eventNeighbours(run.trace, event);
+  // An input that never ran, such as a Recv, is still a node of the graph.
+  const graphInputs = new Map(ofNode?.inputs.shown.map(({ label, selection: input }) => [label, input]));
+  for (const input of ofEvent.inputs.shown) input.selection ??= graphInputs.get(input.label) ?? null;
+  const orNodes = (side: keyof Neighbours): Neighbours[typeof side] => (ofEvent[side].count > 0 || !ofNode ? ofEvent : ofNode)[side];
+  return { inputs: orNodes('inputs'), consumers: orNodes('consumers') };
+}
+
+/** For the command palette: the costliest nodes of the trace that match, then those of the graph. */
+async function findNodes(run: Run, { search }: { search: string }): Promise<{ selection: Selection; op: string }[]> {
+  const found = new Map<string, string>();
+  const table = nodeTotals(run);
+  const matching = run.trace && matchingLabels(run.trace, search);
+  if (run.trace && table && matching) {
+    const rows = Array.from(table.label.keys()).filter((row) => matching[table.label[row]]);
+    for (const row of rows.sort((a, b) => table.totalNs[b] - table.totalNs[a]).slice(0, FOUND_NODES)) {
+      found.set(table.nameOf(row), run.trace.strings.get(run.trace.labels.op[table.label[row]]));
+    }
+  }
+  const matches = searchMatcher(search);
+  const graph = await run.graphs.find(({ kind }) => kind !== 'labels')?.load();
+  for (let node = 0; graph && matches && node < graph.nodeCount && found.size < FOUND_NODES; node++) {
+    const [name, op] = [graph.strings.get(graph.name[node]), graph.strings.get(graph.op[node])];
+    if (!found.has(name) && (matches(name) || matches(op))) found.set(name, op);
+  }
+  return Array.from(found, ([node, op]) => ({ selection: { node }, op: op === node ? '' : op }));
+}
+
+export const inspectorQueries = { selectedOp, selectedNeighbours, findNodes };

@@ -1,0 +1,83 @@
+import { groupItems } from '../model/columns.ts';
+import { EdgeKind, incomingEdges, outgoingEdges, type Graph } from '../model/graph.ts';
+import type { Selection } from '../model/selection.ts';
+import { LinkKind } from '../model/trace-details.ts';
+import type { Trace } from '../model/trace.ts';
+import { selectionOfEvent, selectionOfNode } from './locate.ts';
+
+export interface Neighbour {
+  /** As inputs are written: `x`, or `x:1` for another output than the first. */
+  label: string;
+  /** `null` when the profile names it but has nothing on it. */
+  selection: Selection | null;
+  kind: 'data' | 'control' | 'launch' | 'flow' | 'transfer';
+  /** For a data input: its position among the op's inputs. */
+  port?: number;
+}
+
+export interface NeighbourList {
+  /** The first `MOST_NEIGHBOURS`. */
+  shown: Neighbour[];
+  count: number;
+}
+
+export interface Neighbours {
+  inputs: NeighbourList;
+  consumers: NeighbourList;
+}
+
+const MOST_NEIGHBOURS = 500;
+const LINK_KINDS = { [LinkKind.Data]: 'data', [LinkKind.Control]: 'control', [LinkKind.Launch]: 'launch', [LinkKind.Flow]: 'flow' } as const;
+
+function listOf<Item>(items: Item[], describe: (item: Item) => Neighbour): NeighbourList {
+  return { shown: items.slice(0, MOST_NEIGHBOURS).map(describe), count: items.length };
+}
+
+/** The executions that one execution reads from, and those that read from it. */
+export async function eventNeighbours(trace: Trace, event: number): Promise<Neighbours> {
+  const [{ from, to, kind }, { inputs: named }] = await Promise.all([trace.details.links(), trace.details.event(event)]);
+  const linksAt = (ends: Uint32Array): number[] => {
+    const links: number[] = [];
+    for (let link = ends.indexOf(event); link >= 0; link = ends.indexOf(event, link + 1)) links.push(link);
+    return links;
+  };
+  const describe = (other: number, link: number): Neighbour => {
+    const selection = selectionOfEvent(trace, other);
+    const label = kind[link] === LinkKind.Launch ? trace.strings.get(trace.labels.name[trace.label[other]]) : selection.node;
+    return { label, selection, kind: LINK_KINDS[kind[link] as LinkKind] };
+  };
+  const linked = linksAt(to).map((link) => describe(from[link], link));
+  const producers = new Map(linked.map(({ selection }) => [selection!.node, selection]));
+  // The record's own list is in port order, and also names inputs that left no record.
+  const written = named.map((input, port): Neighbour => {
+    const label = input.replace(/^\^/, '');
+    const node = label.replace(/:\d+$/, '');
+    // `x/_7` is the unrecorded Recv of `x`.
+    const selection = producers.get(node) ?? producers.get(node.replace(/(\/_\d+)+$/, '')) ?? null;
+    return label === input ? { label, selection, kind: 'data', port } : { label, selection, kind: 'control' };
+  });
+  const others = written.length > 0 ? linked.filter((link) => link.kind === 'launch' || link.kind === 'flow') : linked;
+  const consumers = [...new Map(linksAt(from).map((link) => [to[link], link])).values()];
+  return {
+    inputs: listOf([...written, ...others], (neighbour) => neighbour),
+    consumers: listOf(consumers.sort((a, b) => trace.startNs[to[a]] - trace.startNs[to[b]]), (link) => describe(to[link], link)),
+  };
+}
+
+export function nodeNeighbours(graph: Graph, graphKey: string, node: number): Neighbours {
+  const { from, to, fromPort, toPort, kind } = graph.edges;
+  const describe = (other: number, edge: number): Neighbour => {
+    const selection = selectionOfNode(graph, graphKey, other);
+    const edgeKind = kind[edge] === EdgeKind.Data ? 'data' : kind[edge] === EdgeKind.Control ? 'control' : 'transfer';
+    return { label: selection.node, selection, kind: edgeKind };
+  };
+  const input = (edge: number): Neighbour => {
+    const neighbour = describe(from[edge], edge);
+    if (neighbour.kind !== 'data') return neighbour;
+    return { ...neighbour, label: neighbour.label + (fromPort[edge] > 0 ? `:${fromPort[edge]}` : ''), port: toPort[edge] };
+  };
+  return {
+    inputs: listOf([...groupItems(incomingEdges(graph), node)].sort((a, b) => kind[a] - kind[b] || toPort[a] - toPort[b]), input),
+    consumers: listOf([...groupItems(outgoingEdges(graph), node)], (edge) => describe(to[edge], edge)),
+  };
+}

@@ -1,0 +1,76 @@
+import { createWriteStream } from 'node:fs';
+import { readFile, rename, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { Option, type Command } from 'commander';
+import type { Target } from '../engine/context.ts';
+import type { Engine } from '../engine/engine.ts';
+import { chromeJson } from '../export/chrome.ts';
+import { pageWithLink } from '../export/page.ts';
+import { InputError, messageOf } from '../model/errors.ts';
+import { GROUPINGS, type GroupBy } from '../model/table-keys.ts';
+import { createEngine, openTarget, withInputOptions, type InputOptions } from './session.ts';
+import { SITE_FOLDER } from './site.ts';
+
+type Chunks = Iterable<string> | AsyncIterable<string | Uint8Array>;
+type Exporter = (engine: Engine, target: Target, by: GroupBy) => Promise<Chunks>;
+
+const EXPORTERS = {
+  async html(engine, target) {
+    const copy = await engine.ask('sharedCopy', target, { extent: target.step === null ? 'all' : 'step' });
+    const groups = [{ id: target.profileId, type: copy!.type, files: copy!.files }];
+    return [pageWithLink(await readFile(join(SITE_FOLDER, 'standalone.html'), 'utf8'), { groups, snapshot: {} })];
+  },
+  async chrome(engine, target) {
+    const { trace, window } = await engine.run(target);
+    if (!trace) throw lacks(target, 'timings');
+    return chromeJson(trace, window);
+  },
+  async csv(engine, target, groupBy) {
+    if (!(await engine.run(target)).trace) throw lacks(target, 'timings');
+    return (await engine.ask('opsCsv', target, { groupBy })).stream();
+  },
+  async dot(engine, target) {
+    if ((await engine.run(target)).graphs.length === 0) throw lacks(target, 'graph');
+    return [];
+  },
+} satisfies Record<string, Exporter>;
+
+interface ExportFlags extends InputOptions {
+  to: keyof typeof EXPORTERS;
+  output: string;
+  by: GroupBy;
+}
+
+function lacks({ profileId }: Target, part: string): InputError {
+  return new InputError(`${profileId} has no ${part} to export.`);
+}
+
+export function addExportCommand(program: Command): void {
+  withInputOptions(program.command('export'))
+    .description('write a self-contained page, Chrome JSON, the ops table or the graph')
+    .argument('<file>', 'a profile or log folder')
+    .addOption(new Option('--to <format>', 'what to write').choices(Object.keys(EXPORTERS)).makeOptionMandatory())
+    .requiredOption('-o, --output <out>', 'the file to write, or - for standard output')
+    .addOption(new Option('--by <grouping>', 'the rows of a CSV').choices(GROUPINGS).default('node'))
+    .action(async (path: string, flags: ExportFlags) => {
+      const engine = createEngine();
+      const chunks: Chunks = await EXPORTERS[flags.to](engine, await openTarget(engine, path, flags), flags.by);
+      await (flags.output === '-' ? pipeline(chunks, process.stdout) : writeWhole(flags.output, path, chunks));
+    });
+}
+
+/** Through a temporary file, so that a failure leaves what was there. */
+async function writeWhole(path: string, inputPath: string, chunks: Chunks): Promise<void> {
+  const [existing, input] = await Promise.all([stat(path).catch(() => null), stat(inputPath)]);
+  if (existing?.ino === input.ino && existing.dev === input.dev) throw new InputError(`${path} is the input. Choose another name.`);
+  // A device or pipe, such as /dev/stdout, must be written to and not replaced.
+  const temporary = existing && !existing.isFile() ? path : `${path}.${process.pid}.part`;
+  try {
+    await pipeline(chunks, createWriteStream(temporary));
+    if (temporary !== path) await rename(temporary, path);
+  } catch (error) {
+    if (temporary !== path) await rm(temporary, { force: true });
+    throw error instanceof InputError ? error : new InputError(`Could not write ${path}: ${messageOf(error).split(',')[0]}`);
+  }
+}

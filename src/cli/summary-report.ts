@@ -1,0 +1,81 @@
+import type { TotalRow } from '../analysis/totals.ts';
+import type { Summary } from '../engine/summary.ts';
+import type { TimeByWork } from '../model/trace.ts';
+import { formatBytes, formatCount, formatDuration, formatPercent, plural } from '../model/units.ts';
+import { WORK_TITLES } from '../model/work-titles.ts';
+import { alignedRows, markdownRows, safeMarkdown } from './output.ts';
+
+interface Table {
+  /** The first row is the header. */
+  rows: string[][];
+  alignment: string;
+}
+
+const LONGEST_NAME_CHARS = 90;
+
+function factsOf({ trace, costGraph, graph, pipeline, registry }: Summary): [label: string, value: string][] {
+  const facts: [string, string][] = [];
+  if (trace) {
+    facts.push(['Elapsed', `${formatDuration(trace.spanNs)}, ${plural(trace.events, 'event')}`]);
+    const kinds = (Object.keys(WORK_TITLES) as (keyof TimeByWork)[]).filter((work) => trace.timeNs[work] > 0);
+    const times = kinds.map((work) => `${WORK_TITLES[work].title.toLowerCase()} ${formatDuration(trace.timeNs[work])}`);
+    if (times.length > 0) facts.push(['Summed work', times.join(', ')]);
+    for (const { allocator, source, totalBytes, stepBytes } of trace.memory) {
+      const own = totalBytes === stepBytes ? '' : `, ${formatBytes(stepBytes)} of it allocated in the step`;
+      facts.push(['Peak memory', `${formatBytes(totalBytes)} in ${allocator}${own}${source === 'exact' ? '' : ` (${source})`}`]);
+    }
+  }
+  if (costGraph) {
+    const { nodes, partitions, totalCostUs, criticalPathUs } = costGraph;
+    const costs = `cost ${formatDuration(totalCostUs * 1000)}, critical path ${formatDuration(criticalPathUs * 1000)} (worst runs, warm-up included)`;
+    facts.push(['Cost graph', `${plural(nodes, 'node')} in ${plural(partitions, 'partition')}; ${costs}`]);
+  }
+  if (graph) facts.push(['Graph', `${plural(graph.nodes, 'node')}, ${plural(graph.functions, 'function')}`]);
+  if (pipeline) facts.push(['Pipeline', pipeline.verdict]);
+  if (registry) facts.push(['Registry', `${plural(registry.ops, 'op')}, ${formatCount(registry.deprecated)} deprecated`]);
+  return facts;
+}
+
+function totalsTable(title: string, rows: TotalRow[]): Table {
+  const shortened = (name: string): string => (name.length > LONGEST_NAME_CHARS ? `${name.slice(0, LONGEST_NAME_CHARS - 1)}…` : name);
+  const body = rows.map(({ name, count, totalNs, selfNs }) => [formatDuration(totalNs), formatDuration(selfNs), formatCount(count), shortened(name)]);
+  return { rows: [['Total', 'Self', 'Runs', title], ...body], alignment: 'rrrl' };
+}
+
+function breakdownOf({ breakdown }: Summary): [string, Table][] {
+  if (!breakdown) return [];
+  const body = breakdown.parts.map(({ title, ns }) => [formatDuration(ns), formatPercent(ns / breakdown.elapsedNs), title]);
+  return [[`Elapsed time of ${breakdown.subject}`, { rows: [['Time', 'Share', 'Spent on'], ...body], alignment: 'rrl' }]];
+}
+
+function topsOf({ trace }: Summary): [string, Table][] {
+  if (!trace?.ops.length) return [];
+  return [['Top op types', totalsTable('Op type', trace.ops)], ['Top nodes', totalsTable('Node', trace.nodes)]];
+}
+
+export function textReport(summary: Summary): string[] {
+  const block = (title: string, lines: string[]): string[] => (lines.length > 0 ? ['', title, ...lines] : []);
+  const tables = (titled: [string, Table][]): string[] => titled.flatMap(([title, { rows, alignment }]) => block(title, alignedRows(rows, alignment)));
+  return [
+    `${summary.name} (${summary.type})`,
+    ...alignedRows(factsOf(summary), 'll'),
+    ...block('Warnings', summary.warnings.map((warning) => `  - ${warning}`)),
+    ...tables(breakdownOf(summary)),
+    ...block('Findings', summary.findings.flatMap(({ title, detail }, index) => [`  ${index + 1}. ${title}`, `     ${detail}`])),
+    ...tables(topsOf(summary)),
+  ];
+}
+
+export function markdownReport(summary: Summary): string[] {
+  const block = (title: string, lines: string[]): string[] => (lines.length > 0 ? ['', `### ${safeMarkdown(title)}`, '', ...lines] : []);
+  const tables = (titled: [string, Table][]): string[] => titled.flatMap(([title, { rows, alignment }]) => block(title, markdownRows(rows, alignment)));
+  return [
+    `## ${safeMarkdown(summary.name)}`,
+    '',
+    ...factsOf(summary).map(([label, value]) => `- **${label}:** ${safeMarkdown(value)}`),
+    ...block('Warnings', summary.warnings.map((warning) => `- ${safeMarkdown(warning)}`)),
+    ...tables(breakdownOf(summary)),
+    ...block('Findings', summary.findings.map(({ title, detail }, index) => `${index + 1}. **${safeMarkdown(title)}** ${safeMarkdown(detail)}`)),
+    ...tables(topsOf(summary)),
+  ];
+}

@@ -1,0 +1,57 @@
+import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { SelectedOp } from '../../engine/queries/inspector.ts';
+import type { Selection } from '../../model/selection.ts';
+import { opColour } from '../../render/colours.ts';
+import { select } from '../../store/focus.ts';
+import { showView } from '../../store/navigation.ts';
+import { useSession } from '../../store/session.ts';
+import { useQuery } from '../../store/use-query.ts';
+import { Boundary } from '../ui/Boundary.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { CopyButton, Note, Section, Swatch } from '../ui/content.tsx';
+import { Facts } from '../ui/Facts.tsx';
+import { useTheme } from '../ui/use-theme.ts';
+import { ExecutionSection, RunsSection } from './TimeSections.tsx';
+import styles from './inspector.module.css';
+import { NeighbourSections, OutputsSection } from './TensorSections.tsx';
+
+export function OpPanel({ selection }: { selection: Selection }): ReactNode {
+  const { data: selected, pending } = useQuery('selectedOp', selection);
+  return (
+    <div aria-busy={pending}>
+      <Heading selection={selection} selected={selected} />
+      {selected === null && <div className={styles.padded}><Note>This step has no op of that name.</Note></div>}
+      {selected && (
+        <>
+          {selected.execution && <ExecutionSection execution={selected.execution} picked={selection.startNs !== undefined} runs={selected.runs} />}
+          {selected.runs && <RunsSection runs={selected.runs} execution={selected.execution} />}
+          <OutputsSection outputs={selected.outputs} names={[]} />
+          <Boundary what="The inputs" resetKey={selection}><NeighbourSections selection={selection} inputNames={[]} /></Boundary>
+          {selected.execution && selected.execution.fields.length > 0 && (
+            <Section title="Recorded details">
+              <Facts facts={selected.execution.fields.map(({ name, value }) => ({ label: name, value: <span className={styles.long}>{value}</span> }))} />
+            </Section>
+          )}
+        </>
+      )}
+    </div>
+  );
+}
+
+function Heading({ selection, selected }: { selection: Selection; selected: SelectedOp | null | undefined }): ReactNode {
+  const theme = useTheme();
+  const view = useSession((session) => session.view);
+  return (
+    <header className={styles.heading}>
+      <h2 className={styles.long}>{selection.node}</h2>
+      <CopyButton label="Copy the name" text={selection.node} />
+      <IconButton icon={X} label="Clear the selection" onClick={() => select(null)} />
+      <p>
+        {selected?.op && selected.op !== selection.node && <span><Swatch colour={opColour(selected.op, theme)} /> {selected.op}</span>}
+        {selected?.execution && view !== 'timeline' && <Button variant="link" onClick={() => showView('timeline')}>Show in timeline</Button>}
+        {selected?.graphKey && view !== 'graph' && <Button variant="link" onClick={() => showView('graph')}>Show in graph</Button>}
+      </p>
+    </header>
+  );
+}

@@ -1,0 +1,87 @@
+import { useState, type ReactNode } from 'react';
+import type { CostlyNode, Overview } from '../../engine/queries/overview.ts';
+import { formatBytes, formatCount, formatDuration, formatPercent, plural } from '../../model/units.ts';
+import { opColour } from '../../render/colours.ts';
+import { select } from '../../store/focus.ts';
+import { showView } from '../../store/navigation.ts';
+import { useQuery } from '../../store/use-query.ts';
+import { FindingsPanel } from '../findings/FindingsPanel.tsx';
+import { Boundary } from '../ui/Boundary.tsx';
+import { Button } from '../ui/Button.tsx';
+import { Meter, Note, PathText, Section, Spinner } from '../ui/content.tsx';
+import { Facts, Figures } from '../ui/Facts.tsx';
+import { Term } from '../ui/overlays.tsx';
+import { useTheme } from '../ui/use-theme.ts';
+import styles from './inspector.module.css';
+import { workFacts } from './work-facts.ts';
+
+export function SummaryPanel({ painted }: { painted: boolean }): ReactNode {
+  // Once begun it stays, so that changing view does not blank it.
+  const [begun, setBegun] = useState(painted);
+  if (painted && !begun) setBegun(true);
+  const { data: overview } = useQuery('overview', begun ? null : undefined);
+  if (!overview) return <Spinner label="Summing up" />;
+  const { type, warnings, trace, graph, verdict, registry, costliest } = overview;
+  return (
+    <>
+      <Section title="Summary" aside={type.split('.').at(-1)!.replace('chrome_trace', 'Chrome JSON')}>
+        {warnings.map((warning) => <Note key={warning} tone="warning">{warning}</Note>)}
+        {trace && <Boundary what="The figures"><TraceFigures trace={trace} /></Boundary>}
+        {verdict && <p><strong>{verdict.headline}:</strong> {verdict.sentence}</p>}
+        <Facts
+          facts={[
+            ...(trace ? workFacts(trace.timeNs) : []),
+            graph && { label: graph.title, value: <Button variant="link" onClick={() => showView('graph')}>{plural(graph.nodes, 'node')}</Button> },
+            graph && graph.functions > 0 && { label: 'Functions', value: formatCount(graph.functions) },
+            registry && { label: 'Op registry', value: `${plural(registry.ops, 'op')}, ${formatCount(registry.deprecated)} deprecated` },
+          ]}
+        />
+        {costliest.length === 0 && graph && <p className="muted">Select a node to see its inputs, attributes and signature here.</p>}
+      </Section>
+      <Boundary what="The findings"><FindingsPanel /></Boundary>
+      {costliest.length > 0 && <Costliest nodes={costliest} measured={trace !== null} />}
+    </>
+  );
+}
+
+function TraceFigures({ trace }: { trace: NonNullable<Overview['trace']> }): ReactNode {
+  const top = useQuery('memoryOutline', null).data?.allocators[0];
+  return (
+    <Figures
+      facts={[
+        { label: 'Elapsed', value: formatDuration(trace.spanNs), definition: 'From the first start to the last end, or the length of the chosen step.' },
+        { label: 'Events', value: formatCount(trace.events), definition: 'Every record in the file or step, those on mirrored lanes too.' },
+        top && {
+          label: top.source === 'estimate' ? 'Peak, estimated' : 'Peak memory',
+          definition: `The most that the allocator ${top.key} held at once, with what it held before the step.`,
+          value: <Button variant="link" onClick={() => showView('memory')}>{formatBytes(top.peak.totalBytes)}</Button>,
+        },
+      ]}
+    />
+  );
+}
+
+function Costliest({ nodes, measured }: { nodes: CostlyNode[]; measured: boolean }): ReactNode {
+  const theme = useTheme();
+  const basis = measured ? (
+    <Term definition="Device time where the op has any, else host time, without what is nested in it. The share is of all ops' time summed, not of the elapsed time.">self time</Term>
+  ) : (
+    <Term definition="The cost graph's figure: the worst of all profiled runs, warm-up included.">compute cost</Term>
+  );
+  return (
+    <Section title="Costliest ops" aside={basis}>
+      <ol className={styles.costliest}>
+        {nodes.map(({ selection, op, timeNs, share }, index) => (
+          <li key={index}>
+            <button type="button" onClick={() => select(selection)}>
+              <PathText>{selection.node}</PathText>
+              <span>{formatDuration(timeNs)}</span>
+              <span className="muted">{formatPercent(share)}</span>
+              <Meter fraction={timeNs / nodes[0].timeNs} colour={opColour(op, theme)} />
+            </button>
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}

@@ -1,0 +1,74 @@
+import { useState, type ReactNode } from 'react';
+import type { Neighbour, NeighbourList } from '../../analysis/neighbours.ts';
+import type { Selection } from '../../model/selection.ts';
+import type { OutputDetail } from '../../model/trace-details.ts';
+import { formatBytes, formatCount, plural } from '../../model/units.ts';
+import { useQuery } from '../../store/use-query.ts';
+import { Button } from '../ui/Button.tsx';
+import { Badge, PathText, Section } from '../ui/content.tsx';
+import { NodeLink } from '../ui/NodeLink.tsx';
+import styles from './inspector.module.css';
+
+const FIRST_SHOWN = 8;
+
+/** A short list, with the rest a click away. `count` can exceed the items that were fetched. */
+function Folded({ count, children }: { count: number; children: ReactNode[] }): ReactNode {
+  const [unfolded, setUnfolded] = useState(false);
+  const shown = unfolded ? children : children.slice(0, FIRST_SHOWN);
+  return (
+    <ul className={styles.list}>
+      {shown}
+      {shown.length < count && (
+        <li className="muted">
+          {unfolded ? `and ${formatCount(count - shown.length)} more` : <Button variant="link" onClick={() => setUnfolded(true)}>Show all {formatCount(count)}</Button>}
+        </li>
+      )}
+    </ul>
+  );
+}
+
+function Size({ bytes, kind }: { bytes: number | null; kind: string }): ReactNode {
+  return bytes !== null && <span title={plural(bytes, 'byte')}>{formatBytes(bytes)} {kind}</span>;
+}
+
+/** `names` are those of the op's signature, by slot. */
+export function OutputsSection({ outputs, names }: { outputs: OutputDetail[]; names: string[] }): ReactNode {
+  return outputs.length > 0 && (
+    <Section title="Outputs">
+      <Folded count={outputs.length}>
+        {outputs.map(({ slot, dtype, shape, requestedBytes, allocatedBytes, allocator }, index) => (
+          <li key={index} className={styles.output}>
+            <span className={styles.port} title={`Slot ${slot}`}>{slot}{names[slot] && ` ${names[slot]}`}</span>
+            <span>{`${dtype} ${shape}`.trim() || <span className="muted">type not recorded</span>}</span>
+            <p>
+              <Size bytes={requestedBytes} kind="requested" />
+              <Size bytes={allocatedBytes} kind="allocated" />
+              {allocator && <span title="Allocator">{allocator}</span>}
+            </p>
+          </li>
+        ))}
+      </Folded>
+    </Section>
+  );
+}
+
+export function NeighbourSections({ selection, inputNames }: { selection: Selection; inputNames: string[] }): ReactNode {
+  const { data } = useQuery('selectedNeighbours', selection);
+  return data && (
+    <>
+      <NeighbourSection title="Inputs" list={data.inputs} names={inputNames} />
+      <NeighbourSection title="Consumers" list={data.consumers} names={[]} />
+    </>
+  );
+}
+
+function NeighbourSection({ title, list, names }: { title: string; list: NeighbourList; names: string[] }): ReactNode {
+  const row = ({ label, selection, kind, port }: Neighbour, index: number): ReactNode => (
+    <li key={index}>
+      {port !== undefined && <span className={styles.port}>{names[port] ?? port}</span>}
+      {selection ? <NodeLink selection={selection} label={label} /> : <PathText>{label}</PathText>}
+      {kind !== 'data' && <Badge>{kind}</Badge>}
+    </li>
+  );
+  return list.count > 0 && <Section title={title} aside={formatCount(list.count)}><Folded count={list.count}>{list.shown.map(row)}</Folded></Section>;
+}

@@ -1,0 +1,68 @@
+import type { ReactNode } from 'react';
+import type { Execution, SelectedOp } from '../../engine/queries/inspector.ts';
+import { Work } from '../../model/trace.ts';
+import { formatBytes, formatCount, formatDuration, formatSi } from '../../model/units.ts';
+import { Note, Section } from '../ui/content.tsx';
+import { Facts, Figures } from '../ui/Facts.tsx';
+import { Histogram } from '../ui/Histogram.tsx';
+import { Term } from '../ui/overlays.tsx';
+import styles from './inspector.module.css';
+import { workFacts } from './work-facts.ts';
+
+type Runs = NonNullable<SelectedOp['runs']>;
+
+const WORK_NOTES = new Map<Work, string>([
+  [Work.Launch, 'This is the host’s time to enqueue the work, not the device’s time to do it.'],
+  [Work.Wait, 'The host was waiting for a device. This time is in no total.'],
+  [Work.Mirror, 'This repeats another event, so it is in no total.'],
+]);
+
+export function ExecutionSection({ execution, picked, runs }: { execution: Execution; picked: boolean; runs: Runs | null }): ReactNode {
+  const { selection, name, lane, work, selfNs, queueDelayNs, computeStartNs = 0, computeEndNs, transfer } = execution;
+  const { startNs = 0, durationNs = 0 } = selection;
+  return (
+    <Section title={picked || !runs || runs.count === 1 ? 'Time' : 'Longest run'} aside={<Term definition={lane.description}>{`${selection.device} · ${lane.name}`}</Term>}>
+      <Figures
+        facts={[
+          { label: 'Duration', value: formatDuration(durationNs), definition: 'From its start to its end: the length of its bar.' },
+          { label: 'Start', value: formatDuration(startNs), definition: 'From the start of the trace.' },
+          selfNs !== durationNs && work <= Work.Transfer && { label: 'Self', value: formatDuration(selfNs), definition: 'Its duration, less what is nested in it.' },
+        ]}
+      />
+      <Facts
+        facts={[
+          name !== selection.node && { label: work === Work.Kernel ? 'Kernel' : 'Name', value: <span className={styles.long}>{name}</span> },
+          queueDelayNs !== undefined && { label: 'Queued for', value: formatDuration(queueDelayNs), definition: 'From becoming ready to being taken up by a thread.' },
+          computeEndNs !== undefined && {
+            label: 'Computing', value: formatDuration(computeEndNs - computeStartNs),
+            definition: 'Inside the op’s own code. The rest of its bar is preparing inputs and handing on outputs.',
+          },
+          transfer && { label: 'Direction', value: transfer.direction },
+          transfer?.bytes ? { label: 'Size', value: formatBytes(transfer.bytes) } : null,
+          transfer?.bytes && durationNs > 0 ? { label: 'Rate', value: formatSi((transfer.bytes * 1e9) / durationNs, 'B/s'), definition: 'Size over duration.' } : null,
+        ]}
+      />
+      {WORK_NOTES.has(work) && <Note>{WORK_NOTES.get(work)}</Note>}
+    </Section>
+  );
+}
+
+/** Left out where it would only repeat the one execution. */
+export function RunsSection({ runs, execution }: { runs: Runs; execution: Execution | null }): ReactNode {
+  const kinds = workFacts(runs.timeNs);
+  if (runs.count === 1 && kinds.length <= 1 && runs.totalNs === execution?.selection.durationNs) return null;
+  return (
+    <Section title="All its runs">
+      <Facts
+        facts={[
+          { label: 'Runs', value: formatCount(runs.count), definition: 'Executions of the node, however many kernels each launched.' },
+          { label: 'Total', value: formatDuration(runs.totalNs), definition: 'Device time where the op has any, else host time, summed over its runs.' },
+          runs.count > 1 && { label: 'Median', value: formatDuration(runs.medianNs) },
+          runs.count > 1 && { label: 'Longest', value: formatDuration(runs.longestNs) },
+          ...(kinds.length > 1 ? kinds : []),
+        ]}
+      />
+      {runs.bins.counts.length > 1 && <Histogram bins={runs.bins} noun="run" format={formatDuration} />}
+    </Section>
+  );
+}

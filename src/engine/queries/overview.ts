@@ -1,0 +1,75 @@
+import { costTimesNs } from '../../analysis/graph/weights.ts';
+import { selectionOfNode } from '../../analysis/locate.ts';
+import { pipelineVerdict, type Verdict } from '../../analysis/pipeline/verdict.ts';
+import { registrySummary, type RegistrySummary } from '../../analysis/registry/summary.ts';
+import { timeByWork, totals, type Totals } from '../../analysis/totals.ts';
+import { countEvents } from '../../analysis/trace-summary.ts';
+import { rangeOf } from '../../analysis/window.ts';
+import { memoize } from '../../model/memo.ts';
+import type { Run } from '../../model/profile.ts';
+import type { Selection } from '../../model/selection.ts';
+import { largest } from '../../model/sort.ts';
+import type { TimeByWork } from '../../model/trace.ts';
+
+export interface CostlyNode {
+  selection: Selection;
+  op: string;
+  timeNs: number;
+  /** Of all nodes' time. */
+  share: number;
+}
+
+/** What the inspector shows while nothing is selected: only what needs no second pass over the file. */
+export interface Overview {
+  type: string;
+  warnings: string[];
+  trace: { events: number; spanNs: number; timeNs: TimeByWork } | null;
+  graph: { title: string; nodes: number; functions: number } | null;
+  verdict: Verdict | null;
+  registry: RegistrySummary | null;
+  costliest: CostlyNode[];
+}
+
+const COSTLIEST = 8;
+
+export const nodeTotals: (run: Run) => Totals | null = memoize(({ trace, window }) => trace && totals(trace, { groupBy: 'node', window }));
+
+function ranked(timesNs: Float64Array, describe: (index: number) => Pick<CostlyNode, 'selection' | 'op'>): CostlyNode[] {
+  const allNs = timesNs.reduce((sum, timeNs) => sum + timeNs, 0);
+  return largest(timesNs, COSTLIEST)
+    .filter((index) => timesNs[index] > 0)
+    .map((index) => ({ ...describe(index), timeNs: timesNs[index], share: timesNs[index] / allNs }));
+}
+
+async function costliest(run: Run): Promise<CostlyNode[]> {
+  const table = nodeTotals(run);
+  if (run.trace && table) {
+    const { labels, strings } = run.trace;
+    // Where a trace has ops, the runtime's wrappers around them are not what a user can change.
+    const hasOps = table.label.some((label) => labels.isOp[label] === 1);
+    const selfNs = table.selfNs.map((timeNs, row) => (!hasOps || labels.isOp[table.label[row]] ? timeNs : 0));
+    return ranked(selfNs, (row) => ({ selection: { node: table.nameOf(row) }, op: strings.get(labels.op[table.label[row]]) }));
+  }
+  const entry = run.graphs.find(({ kind }) => kind === 'cost');
+  const graph = await entry?.load();
+  const costsNs = graph && costTimesNs(graph);
+  if (!entry || !graph || !costsNs) return [];
+  return ranked(costsNs, (node) => ({ selection: selectionOfNode(graph, entry.key, node), op: graph.strings.get(graph.op[node]) }));
+}
+
+async function overview(run: Run): Promise<Overview> {
+  const { trace, window } = run;
+  const entry = run.graphs.find(({ kind }) => kind !== 'labels');
+  const range = trace && rangeOf(trace, window);
+  return {
+    type: run.profile.type,
+    warnings: run.warnings,
+    trace: trace && range && { events: countEvents(trace, window), spanNs: range.endNs - range.startNs, timeNs: timeByWork(trace, window) },
+    graph: entry ? { title: entry.title, nodes: entry.nodeCount, functions: run.graphs.filter(({ kind }) => kind === 'function').length } : null,
+    verdict: run.pipeline && pipelineVerdict(run.pipeline),
+    registry: run.opList && registrySummary(run.opList),
+    costliest: await costliest(run),
+  };
+}
+
+export const overviewQueries = { overview };

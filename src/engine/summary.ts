@@ -1,0 +1,51 @@
+import { breakdown, type Breakdown } from '../analysis/breakdown.ts';
+import { findings } from '../analysis/findings/index.ts';
+import { costGraphSummary, graphSummary, type CostGraphSummary, type GraphSummary } from '../analysis/graph/summary.ts';
+import type { Settings } from '../analysis/pipeline/settings.ts';
+import { pipelineSummary, type PipelineSummary } from '../analysis/pipeline/summary.ts';
+import { pipelineVerdict } from '../analysis/pipeline/verdict.ts';
+import { registrySummary, type RegistrySummary } from '../analysis/registry/summary.ts';
+import { traceSummary, type TraceSummary } from '../analysis/trace-summary.ts';
+import { InputError } from '../model/errors.ts';
+import type { Run } from '../model/profile.ts';
+
+/** What `stepscope summary --json` prints. Scripts depend on these names: add to them, never rename them. */
+export interface Summary {
+  name: string;
+  type: string;
+  warnings: string[];
+  trace: TraceSummary | null;
+  costGraph: CostGraphSummary | null;
+  graph: GraphSummary | null;
+  pipeline: (PipelineSummary & { verdict: string }) | null;
+  registry: RegistrySummary | null;
+  breakdown: Breakdown | null;
+  findings: { title: string; detail: string; nodes: string[] }[];
+}
+
+export interface SummaryOptions {
+  /** The pipeline's what-if. */
+  settings?: Settings;
+  /** Bounds `trace.ops` and `trace.nodes`. */
+  rowLimit?: number;
+}
+
+export async function summary(run: Run, { settings = {}, rowLimit }: SummaryOptions): Promise<Summary> {
+  if (!run.pipeline && Object.keys(settings).length > 0) {
+    throw new InputError(`${run.profile.name} has no tf.data pipeline, so there is nothing to set.`);
+  }
+  const verdict = run.pipeline && pipelineVerdict(run.pipeline, settings);
+  const costGraph = await costGraphSummary(run.graphs);
+  return {
+    name: run.profile.name,
+    type: run.profile.type,
+    warnings: [...new Set([...run.warnings, ...(costGraph?.warnings ?? []), ...(verdict?.warnings ?? [])])],
+    trace: run.trace && (await traceSummary(run.trace, run.window, rowLimit)),
+    costGraph,
+    graph: graphSummary(run.graphs),
+    pipeline: run.pipeline && verdict && { ...pipelineSummary(run.pipeline, settings), verdict: `${verdict.headline}: ${verdict.sentence}` },
+    registry: run.opList && registrySummary(run.opList),
+    breakdown: await breakdown(run),
+    findings: (await findings(run, settings)).map(({ title, detail, nodes }) => ({ title, detail, nodes })),
+  };
+}

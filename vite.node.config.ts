@@ -3,6 +3,16 @@ import { defineConfig } from 'vite';
 // The command line and the library. Dependencies are bundled, which makes the command start sooner.
 export default defineConfig({
   publicDir: false,
-  ssr: { noExternal: true },
-  build: { ssr: true, target: 'node20', outDir: 'lib', rolldownOptions: { input: { stepscope: 'src/cli/main.ts' } } },
+  // It looks for a helper program beside its own file.
+  ssr: { noExternal: true, external: ['open'] },
+  build: {
+    ssr: true,
+    target: 'node20',
+    outDir: 'lib',
+    license: { fileName: 'licenses.md' },
+    rolldownOptions: {
+      input: { stepscope: 'src/cli/main.ts', index: 'src/engine/library.ts' },
+      output: { chunkFileNames: '[name]-[hash].js' },
+    },
+  },
 });

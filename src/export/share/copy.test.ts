@@ -1,0 +1,82 @@
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { examplePath, expectations, hasShared, sharedPath } from '../../../test/files.ts';
+import { defaultRun, openContent, runOf } from '../../../test/open.ts';
+import { eventsWithSecrets, SECRET } from '../../../test/secrets.ts';
+import { loadRun } from '../../engine/steps.ts';
+import { summary } from '../../engine/summary.ts';
+import { openFiles } from '../../formats/open.ts';
+import { memorySource } from '../../model/source.ts';
+import { sharedCopy } from './copy.ts';
+
+const bytesOf = ({ data }) => gunzipSync(Buffer.from(data, 'base64url'));
+async function reopened(copy) {
+  const { profiles, failures } = await openFiles(copy.files.map((file) => ({ name: file.name, source: memorySource(bytesOf(file)) })), { type: copy.type });
+  expect(failures).toEqual([]);
+  expect(profiles).toHaveLength(1);
+  return profiles[0];
+}
+const figures = async (run) => ({ ...(await summary(run, {})), name: '' });
+
+const references = ['corpus/run_metadata', 'corpus/tfevents', 'corpus/xspace', 'corpus/chrome_trace', 'corpus/saved_model', 'public']
+  .flatMap(expectations)
+  .map(([path]) => sharedPath(path));
+
+test.each([examplePath('towers_4cpu.run_metadata.pb'), examplePath('low_parallelism_map.model.pb'), ...references])(
+  'a copy of %s gives the same figures',
+  async (path) => {
+    const run = await runOf(path);
+    const copy = await reopened(await sharedCopy(run, 'all'));
+    expect(copy.recordings.map(({ key }) => key)).toEqual(run.profile.recordings.map(({ key }) => key));
+    expect(await figures(await defaultRun(copy))).toEqual(await figures(run));
+  },
+);
+
+test.skipIf(!hasShared)('the parts of a run join again', async () => {
+  const run = await runOf(...['step_stats', 'cost_graph', 'graph_def'].map((part) => sharedPath(`corpus/bare/cluster_towers.${part}.pb`)));
+  expect(await figures(await defaultRun(await reopened(await sharedCopy(run, 'all'))))).toEqual(await figures(run));
+});
+
+describe('a copy leaves out', () => {
+  test('constants, string attributes, unknown fields and summaries, but not what the views need', async () => {
+    const original = eventsWithSecrets();
+    expect(original.toString('latin1').split(SECRET).length - 1).toBe(9);
+    const copy = await sharedCopy(await defaultRun(await openContent(original)), 'all');
+    const text = bytesOf(copy!.files[0]).toString('latin1');
+    expect(text).not.toContain(SECRET);
+    expect(text).toContain('SAME');
+    expect((await defaultRun(await reopened(copy))).trace!.eventCount).toBe(2);
+  });
+
+  test("PyTorch's recorded inputs, and the keys beside the events", async () => {
+    const json = { host_name: SECRET, traceEvents: [{ ph: 'X', name: 'aten::add', ts: 1, dur: 2, args: { 'Concrete Inputs': [SECRET], 'Input Dims': [[7]] } }] };
+    const copy = await sharedCopy(await defaultRun(await openContent(JSON.stringify(json))), 'all');
+    expect(JSON.parse(bytesOf(copy!.files[0]).toString())).toEqual({ traceEvents: [{ ph: 'X', name: 'aten::add', ts: 1, dur: 2, args: { 'Input Dims': [[7]] } }] });
+  });
+});
+
+describe('a cut copy', () => {
+  test('of Chrome JSON keeps what overlaps the range, ends with their beginnings, and names', async () => {
+    const at = (ph, name, ts, dur?) => ({ ph, name, ts, dur, pid: 1, tid: 1 });
+    const events = [{ ph: 'M', name: 'thread_name', pid: 1, tid: 1, args: { name: 'main' } }, at('B', 'early', 10), at('E', '', 12), at('B', 'long', 20), at('X', 'inside', 31, 2), at('X', 'late', 50, 1), at('E', '', 60)];
+    const copy = await sharedCopy(await defaultRun(await openContent(JSON.stringify(events))), { startNs: 20_000, endNs: 30_000 });
+    expect(JSON.parse(bytesOf(copy!.files[0]).toString()).traceEvents.map(({ ph, name }) => ph + name)).toEqual(['Mthread_name', 'Blong', 'Xinside', 'E']);
+    expect(copy!.shiftNs).toBe(10_000);
+  });
+
+  test("of an XSpace has its step's totals and little else", async () => {
+    const { profile, trace } = await runOf(examplePath('cnn.xplane.pb'));
+    const step = await loadRun(profile, '3');
+    const cut = await loadRun(await reopened(await sharedCopy(step, 'step')), '3');
+    expect(cut.trace!.eventCount).toBeLessThan(trace!.eventCount / 4);
+    expect((await summary(cut, {})).trace!.ops).toEqual((await summary(step, {})).trace!.ops);
+  });
+
+  test('of an empty range is refused', async () => {
+    await expect(sharedCopy(await runOf(examplePath('convnet_before.run_metadata.pb')), { startNs: 9e12, endNs: 1e13 })).rejects.toThrow('No op runs');
+  });
+});
+
+test('a copy that cannot fit is given up', async () => {
+  expect(await sharedCopy(await runOf(examplePath('resnet50.run_metadata.pb')), 'all', 1000)).toBeNull();
+});

@@ -1,19 +1,25 @@
-import { test as base, expect } from '@playwright/test';
+import { test as base, expect, type Page } from '@playwright/test';
 
 export { expect };
 
-/** Fails any test in which the page throws or logs an error. */
-export const test = base.extend({
-  page: async ({ page }, provide) => {
-    const errors: string[] = [];
-    page.on('pageerror', (error) => errors.push(error.message));
-    page.on('console', (message) => {
-      // The browser logs failed requests by itself; the tests that cause them check what the page says.
-      if (message.type() === 'error' && !/Failed to load resource|CORS policy/.test(message.text()))
-        errors.push(message.text());
-    });
-    await provide(page);
-    expect(errors).toEqual([]);
+async function withoutErrors(page, provide) {
+  const errors: string[] = [];
+  page.on('pageerror', (error) => errors.push(error.message));
+  page.on('console', (message) => {
+    // The browser logs failed requests by itself; the tests that cause them check what the page says.
+    if (message.type() === 'error' && !/Failed to load resource|CORS policy/.test(message.text())) errors.push(message.text());
+  });
+  await provide(page);
+  expect(errors).toEqual([]);
+}
+
+/** Fails any test in which a page throws or logs an error. `freshPage` is somebody else's browser. */
+export const test = base.extend<{ freshPage: Page }>({
+  page: ({ page }, provide) => withoutErrors(page, provide),
+  freshPage: async ({ browser }, provide) => {
+    const context = await browser.newContext();
+    await withoutErrors(await context.newPage(), provide);
+    await context.close();
   },
 });
 
@@ -36,3 +42,14 @@ export async function showView(page, title) {
 
 export const inspector = (page) => page.getByRole('complementary', { name: 'Inspector' });
 export const searchBox = (page) => page.getByRole('searchbox', { name: 'Search', exact: true });
+
+export const upload = (name, contents) => ({ name, mimeType: 'application/octet-stream', buffer: Buffer.from(contents) });
+
+/** What the address says of the zoom, selection and search. */
+export const focusInAddress = (page) => JSON.parse(new URLSearchParams(new URL(page.url()).hash.slice(1)).get('s.focus') ?? '{}');
+
+export const selectedHeading = (page) => inspector(page).getByRole('heading', { level: 2 });
+
+export async function selectCostliest(page) {
+  await inspector(page).getByRole('region', { name: 'Costliest ops' }).getByRole('button', { name: /%/ }).first().click();
+}

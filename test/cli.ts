@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 
 const BIN = fileURLToPath(new URL('../lib/stepscope.js', import.meta.url));
@@ -10,4 +11,11 @@ export function stepscope(...args) {
     maxBuffer: 1 << 28,
   });
   return { status, stdout, stderr };
+}
+
+/** Starts a command that serves, and gives the address that it prints. */
+export async function serving(args, bin = BIN) {
+  const child = spawn(process.execPath, [bin, '--no-open', ...args], { stdio: ['ignore', 'pipe', 'ignore'] });
+  const [line] = await once(child.stdout, 'data');
+  return { address: String(line).trim(), stop: () => child.kill() };
 }

@@ -1,0 +1,84 @@
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { get } from 'node:http';
+import { pathToFileURL } from 'node:url';
+import { serving, stepscope } from '../test/cli.ts';
+import { examplePath, fixturePath } from '../test/files.ts';
+import { expect, expectState, inspector, test } from './page.ts';
+
+const RESNET = examplePath('resnet50.run_metadata.pb');
+const MLP = fixturePath('mlp.run_metadata.pb');
+
+test('summary --json has every part, with null for what the file lacks; several runs give an array', () => {
+  expect(JSON.parse(stepscope('summary', RESNET, '--json').stdout)).toMatchObject({
+    type: 'tensorflow.RunMetadata',
+    warnings: [],
+    trace: { events: 1137 },
+    costGraph: { nodes: 1138, partitions: 1, dataEdges: 2268, controlEdges: 678, totalCostUs: 1795848, criticalPathUs: 912459 },
+    pipeline: null,
+    registry: null,
+  });
+  expect(JSON.parse(stepscope('summary', RESNET, MLP, '--json').stdout)).toHaveLength(2);
+});
+
+test('names cannot drive the terminal or become Markdown', ({ browserName: _ }, testInfo) => {
+  const path = testInfo.outputPath('trace');
+  writeFileSync(path, JSON.stringify([{ ph: 'X', name: '\u001b[2J\u009b\n[x](http://a.test)|<b>@team', ts: 0, dur: 5 }]));
+  for (const flags of [[], ['--markdown'], ['--json']]) expect(stepscope('summary', path, ...flags).stdout.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);
+  expect(stepscope('summary', path, '--markdown').stdout).toContain('\\[x\\](http:&#8203;//a.test)\\|\\<b\\>@&#8203;team |');
+});
+
+for (const [args, message] of [
+  [['summary', 'absent.pb'], /no such file/],
+  [['summary', 'LICENSE'], /LICENSE/],
+  [['summary', MLP, '--step', '9'], /no step "9"/],
+  [['summary', MLP, '--type', 'Banana'], /Banana/],
+  [['summary', MLP, '--set', '1.parallelism=2'], /no tf.data pipeline/],
+  [['summary', MLP, '--wat'], /unknown option/],
+  [['export', MLP, '--to', 'csv', '-o', MLP], /is the input/],
+  [['export', examplePath('low_parallelism_map.model.pb'), '--to', 'dot', '-o', '-'], /no graph/],
+  [['--port', 'many'], /whole number/],
+] as [string[], RegExp][]) {
+  test(`exit 2 with one message: ${message.source}`, () => {
+    const { status, stdout, stderr } = stepscope(...args);
+    expect([status, stdout, stderr.trim().split('\n').length]).toEqual([2, '', 1]);
+    expect(stderr).toMatch(message);
+  });
+}
+
+test('export writes each format', async ({ page }, testInfo) => {
+  const exported = (format) => {
+    const path = testInfo.outputPath(`out.${format}`);
+    expect(stepscope('export', RESNET, '--to', format, '-o', path).status).toBe(0);
+    return path;
+  };
+  expect(readFileSync(exported('csv'), 'utf8').trim().split('\n')).toHaveLength(1 + 1137);
+  expect(readFileSync(exported('dot'), 'utf8')).toMatch(/^digraph[^]*->/);
+  expect(JSON.parse(readFileSync(exported('chrome'), 'utf8')).traceEvents.filter(({ ph }) => ph === 'X')).toHaveLength(1137);
+  await page.goto(pathToFileURL(exported('html')).href);
+  await expect(inspector(page)).toContainText('1,137');
+});
+
+test('the server shows a log folder, and serves nothing else', async ({ page }, testInfo) => {
+  const folder = testInfo.outputPath('logs');
+  mkdirSync(folder);
+  copyFileSync(RESNET, `${folder}/step.pb`);
+  writeFileSync(`${folder}/notes.txt`, 'Not a profile.');
+  const { address, stop } = await serving([folder]);
+  try {
+    const { hostname, port, pathname } = new URL(address);
+    expect([hostname, pathname.length]).toEqual(['127.0.0.1', 24]);
+    await page.goto(`${address}#view=ops`);
+    await expectState(page, 'ready');
+    await expect(page.getByRole('tab', { name: 'Ops', selected: true })).toBeVisible();
+    await expect(inspector(page)).toContainText('1,137');
+
+    const status = (path, host = `localhost:${port}`) =>
+      new Promise((resolve) => get({ hostname, port, path, headers: { host } }, (response) => resolve(response.resume().statusCode)));
+    expect(await status(`${pathname}files/0`)).toBe(200);
+    expect(await status(`${pathname}files/0`, `rebound.test:${port}`)).toBe(403);
+    for (const path of ['/', '/files/0', `${pathname}files/1`, `${pathname}../package.json`]) expect(await status(path)).toBe(404);
+    expect(stepscope('--port', port, '--no-open')).toMatchObject({ status: 2, stderr: expect.stringContaining('already in use') });
+  } finally {
+    stop();
+  }
+});

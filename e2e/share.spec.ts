@@ -1,0 +1,182 @@
+import { readFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import { examplePath } from '../test/files.ts';
+import { eventsWithSecrets, HOSTILE_NAME, SECRET } from '../test/secrets.ts';
+import { chooseFiles, expect, expectState, focusInAddress, inspector, open, searchBox, selectCostliest, selectedHeading, showView, test, upload } from './page.ts';
+import { listen } from './static-server.ts';
+
+const NAME = 'convnet_after.run_metadata.pb';
+const FILE = examplePath(NAME);
+
+async function pickAndZoom(page) {
+  await expectState(page, 'ready');
+  await selectCostliest(page);
+  await expect(selectedHeading(page)).toHaveText('block3/Conv2D');
+  await page.keyboard.press('+');
+  await searchBox(page).fill('block');
+  await expect.poll(() => focusInAddress(page)).toMatchObject({ search: 'block', viewport: {} });
+}
+
+async function sharedLink(page, name) {
+  await page.getByRole('button', { name: 'Share' }).click();
+  const link = await page.getByRole('textbox', { name }).inputValue();
+  await page.keyboard.press('Escape');
+  return link;
+}
+
+async function savedPage(page, testInfo, include = 'Everything') {
+  await page.getByRole('button', { name: 'Share' }).click();
+  await page.getByRole('radio', { name: include }).check();
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name: 'Save HTML file' }).click()]);
+  const path = testInfo.outputPath(`${Date.now()}.html`);
+  await download.saveAs(path);
+  await page.keyboard.press('Escape');
+  return path;
+}
+
+/** The sender's zoom is read from the very link that is sent. */
+async function expectRestored(page, link) {
+  await expectState(page, 'ready');
+  await expect(selectedHeading(page)).toHaveText('block3/Conv2D');
+  await expect(searchBox(page)).toHaveValue('block');
+  const { viewport } = focusInAddress({ url: () => link });
+  expect(viewport).toBeDefined();
+  // Typing makes the page write its own state, so this is not just the address that it was given.
+  await searchBox(page).fill('restored');
+  await expect.poll(() => focusInAddress(page)).toMatchObject({ search: 'restored', viewport });
+}
+
+const linkInPage = (path) => `x:#${/<template id="stepscope-link">([^<]*)/.exec(readFileSync(path, 'utf8'))![1].replaceAll('&amp;', '&')}`;
+
+test('a link to a hosted file restores the view', async ({ page, freshPage }) => {
+  await page.goto(`./#url=examples/${NAME}`);
+  await pickAndZoom(page);
+  const link = await sharedLink(page, 'Link to the hosted file');
+  await freshPage.goto(link);
+  await expectRestored(freshPage, link);
+});
+
+test('a link with the profile inside restores the view', async ({ page, freshPage }) => {
+  await open(page, FILE);
+  await pickAndZoom(page);
+  const link = await sharedLink(page, 'Link with the profile inside');
+  await freshPage.goto(link);
+  await expectRestored(freshPage, link);
+});
+
+test('a link to a local file asks for it, knows it under any name, and then needs no asking', async ({ page, freshPage }) => {
+  await open(page, FILE);
+  await pickAndZoom(page);
+  const link = await sharedLink(page, 'Link for someone who has the file');
+  await freshPage.goto(link);
+  await expect(freshPage.getByRole('heading', { name: `This link needs ${NAME}` })).toBeVisible();
+  await chooseFiles(freshPage, upload('renamed', readFileSync(FILE)));
+  await expectRestored(freshPage, link);
+  const again = await freshPage.context().newPage();
+  await expect(async () => {
+    await again.goto('about:blank');
+    await again.goto(link);
+    await expect(selectedHeading(again)).toHaveText('block3/Conv2D', { timeout: 5000 });
+  }).toPass();
+});
+
+test('another file of the same name is not taken for the one in a link', async ({ page }) => {
+  await page.goto(`./#v=1&view=ops&p=${JSON.stringify({ id: NAME, files: [{ name: NAME, hash: '0'.repeat(32) }] })}`);
+  await expect(page.getByText('This link needs')).toBeVisible();
+  await chooseFiles(page, FILE);
+  await expect(page.getByText('not the file that the link was made for')).toBeVisible();
+});
+
+test('an exported page restores the view from disk, with no network, and can be exported again', async ({ page, freshPage }, testInfo) => {
+  await open(page, FILE);
+  await pickAndZoom(page);
+  const path = await savedPage(page, testInfo);
+  await freshPage.context().setOffline(true);
+  await freshPage.goto(pathToFileURL(path).href);
+  await expectRestored(freshPage, linkInPage(path));
+  for (const view of ['Ops', 'Memory', 'Registry', 'Raw', 'Graph']) await showView(freshPage, view);
+  await expect(freshPage.getByRole('alert')).toHaveCount(0);
+  await freshPage.goto(pathToFileURL(await savedPage(freshPage, testInfo)).href);
+  await expect(freshPage.getByRole('tab', { name: 'Graph', selected: true })).toBeVisible();
+});
+
+test('an exported page can be cut to a step', async ({ page, freshPage }, testInfo) => {
+  await open(page, examplePath('cnn.xplane.pb'));
+  await expect(inspector(page)).toContainText('8,044');
+  await page.getByRole('combobox', { name: 'Step' }).selectOption('3');
+  await freshPage.goto(pathToFileURL(await savedPage(page, testInfo, 'This step')).href);
+  await expect(inspector(freshPage)).toContainText(/Events(\d{3}|1,\d{3})\D/);
+  await expect(freshPage.getByRole('combobox', { name: 'Step' }).getByRole('option')).toHaveText(['All steps', /Step 3/]);
+});
+
+test('markup in a name stays text, and a secret is in nothing shared', async ({ page, freshPage }, testInfo) => {
+  for (const tab of [page, freshPage]) tab.on('dialog', () => { throw new Error('A name ran as script.'); });
+  await open(page, upload(`${HOSTILE_NAME.replaceAll('/', '')}.tfevents`, eventsWithSecrets()));
+  await selectCostliest(page);
+  await expect(selectedHeading(page)).toHaveText(HOSTILE_NAME);
+  const path = await savedPage(page, testInfo);
+  await freshPage.goto(pathToFileURL(path).href);
+  await expect(selectedHeading(freshPage)).toHaveText(HOSTILE_NAME);
+  for (const tab of [page, freshPage]) await expect(tab.locator('img')).toHaveCount(0);
+
+  for (const link of [linkInPage(path), await sharedLink(page, 'Link with the profile inside')]) {
+    const { files } = JSON.parse(new URLSearchParams(new URL(link).hash.slice(1)).get('p')!);
+    const decoded = files.map(({ data }) => gunzipSync(Buffer.from(data, 'base64url'))).join();
+    expect(decoded).toContain('weights');
+    expect(decoded + link).not.toContain(SECRET);
+  }
+  expect(readFileSync(path, 'utf8')).not.toContain(SECRET);
+});
+
+test('Back, Forward and reload work', async ({ page }) => {
+  await page.goto(`./#url=examples/${NAME}`);
+  await expectState(page, 'ready');
+  await selectCostliest(page);
+  await showView(page, 'Ops');
+  await page.goBack();
+  await expect(page.getByRole('tab', { name: 'Timeline', selected: true })).toBeVisible();
+  await expect(selectedHeading(page)).toHaveText('block3/Conv2D');
+  await page.goBack();
+  await expect(inspector(page)).toContainText('Costliest ops');
+  await page.goForward();
+  await page.goForward();
+  await page.reload();
+  await expect(page.getByRole('tab', { name: 'Ops', selected: true })).toBeVisible();
+  await expect(selectedHeading(page)).toHaveText('block3/Conv2D');
+});
+
+test('a damaged link opens what it can and says what it could not', async ({ page }) => {
+  await page.goto(`./#v=1&url=examples/${NAME}&view=ops&s.focus={"search":"Conv","viewport":"wide"}&s.graph={"op`);
+  await expect(page.getByRole('alert')).toContainText(/"graph".*focus\.viewport/);
+  await expect(searchBox(page)).toHaveValue('Conv');
+  await expectState(page, 'ready');
+});
+
+test('failed downloads are told apart', async ({ page }) => {
+  const cors = { 'access-control-allow-origin': '*' };
+  const host = await listen(({ url }, response) => {
+    if (url === '/no-cors') response.end('bytes');
+    else if (url === '/private') response.writeHead(302, { ...cors, location: '/login' }).end();
+    else if (url === '/login') response.writeHead(200, { ...cors, 'content-type': 'text/html' }).end('<html>Log in');
+    else response.writeHead(404, cors).end();
+  });
+  for (const [path, message] of [['no-cors', 'CORS'], ['private', 'login page'], ['gone', '404']]) {
+    await page.goto(`./#profileURL=${host.origin}/${path}`);
+    await expect(page.getByRole('alert')).toContainText(message);
+    await expectState(page, 'error');
+  }
+  host.close();
+  await page.goto(`./#url=${host.origin}/closed`);
+  await expect(page.getByRole('alert')).toContainText('could not be reached');
+});
+
+test("a GitHub page's address is fetched from the raw host", async ({ page }) => {
+  await page.route(/github/, (route) =>
+    route.request().url() === 'https://raw.githubusercontent.com/owner/repo/main/logs/step.pb'
+      ? route.fulfill({ path: FILE, headers: { 'access-control-allow-origin': '*' } })
+      : route.abort(),
+  );
+  await page.goto('./#url=https://github.com/owner/repo/blob/main/logs/step.pb');
+  await expectState(page, 'ready');
+});

@@ -46,9 +46,5 @@ export function failuresOf(refusals: Refusal[], opened: { name: string }[]): Ope
 function failureOf({ fileName, error }: Refusal): OpenFailure {
   if (error instanceof AmbiguousError) return { fileName, message: error.message, candidates: error.candidates };
   if (error instanceof InputError) return { fileName, message: error.message };
-  // A browser refuses to read a file that has changed since it was picked.
-  if (error instanceof DOMException) {
-    return { fileName, message: 'It changed or went away while it was being read. Open it again, or open a copy.' };
-  }
   return { fileName, message: `${UNEXPECTED}: ${messageOf(error)}` };
 }

@@ -1,3 +1,5 @@
+import { InputError } from './errors.ts';
+
 /** Bytes that are read in pieces, since a file can be larger than any one buffer. */
 export interface ByteSource {
   readonly size: number;
@@ -18,7 +20,13 @@ export interface InputFile {
 }
 
 export function blobSource(blob: Blob): ByteSource {
-  return { size: blob.size, read: async (start, end) => new Uint8Array(await blob.slice(start, end).arrayBuffer()) };
+  const read = (start: number, end: number): Promise<Uint8Array> =>
+    blob.slice(start, end).arrayBuffer().then(
+      (buffer) => new Uint8Array(buffer),
+      // A browser refuses to read a file that has changed since it was picked.
+      () => Promise.reject(new InputError('It changed or went away while it was being read. Open it again, or open a copy.')),
+    );
+  return { size: blob.size, read };
 }
 
 export function memorySource(bytes: Uint8Array): ByteSource {

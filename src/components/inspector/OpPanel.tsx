@@ -7,17 +7,21 @@ import { select } from '../../store/focus.ts';
 import { showView } from '../../store/navigation.ts';
 import { useSession } from '../../store/session.ts';
 import { useQuery } from '../../store/use-query.ts';
-import { Boundary } from '../ui/Boundary.tsx';
+import { SignatureSection } from '../registry/SignatureSection.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { CopyButton, Note, Section, Swatch } from '../ui/content.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { useTheme } from '../ui/use-theme.ts';
 import { ExecutionSection, RunsSection } from './TimeSections.tsx';
 import styles from './inspector.module.css';
-import { NeighbourSections, OutputsSection } from './TensorSections.tsx';
+import { NeighbourSection, OutputsSection } from './TensorSections.tsx';
 
 export function OpPanel({ selection }: { selection: Selection }): ReactNode {
   const { data: selected, pending } = useQuery('selectedOp', selection);
+  const neighbours = useQuery('selectedNeighbours', selected ? selection : undefined).data;
+  const inputCount = neighbours?.inputs.shown.filter(({ port }) => port !== undefined).length;
+  const signature = useQuery('opSignature', selected?.op ? { op: selected.op, selection, inputCount, outputCount: selected.outputs.length } : undefined).data;
+  const ownSignature = signature?.card.name === selected?.op ? signature : null;
   return (
     <div aria-busy={pending}>
       <Heading selection={selection} selected={selected} />
@@ -26,8 +30,10 @@ export function OpPanel({ selection }: { selection: Selection }): ReactNode {
         <>
           {selected.execution && <ExecutionSection execution={selected.execution} picked={selection.startNs !== undefined} runs={selected.runs} />}
           {selected.runs && <RunsSection runs={selected.runs} execution={selected.execution} />}
-          <OutputsSection outputs={selected.outputs} names={[]} />
-          <Boundary what="The inputs" resetKey={selection}><NeighbourSections selection={selection} inputNames={[]} /></Boundary>
+          <OutputsSection outputs={selected.outputs} names={ownSignature?.outputNames ?? []} />
+          {neighbours && <NeighbourSection title="Inputs" list={neighbours.inputs} names={ownSignature?.inputNames ?? []} />}
+{neighbours && <NeighbourSection title="Consumers" list={neighbours.consumers} names={[]} />}
+<SignatureSection signature={ownSignature} />
           {selected.execution && selected.execution.fields.length > 0 && (
             <Section title="Recorded details">
               <Facts facts={selected.execution.fields.map(({ name, value }) => ({ label: name, value: <span className={styles.long}>{value}</span> }))} />

@@ -1,9 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { Neighbour, NeighbourList } from '../../analysis/neighbours.ts';
-import type { Selection } from '../../model/selection.ts';
 import type { OutputDetail } from '../../model/trace-details.ts';
 import { formatBytes, formatCount, plural } from '../../model/units.ts';
-import { useQuery } from '../../store/use-query.ts';
 import { Button } from '../ui/Button.tsx';
 import { Badge, PathText, Section } from '../ui/content.tsx';
 import { NodeLink } from '../ui/NodeLink.tsx';
@@ -52,17 +50,7 @@ export function OutputsSection({ outputs, names }: { outputs: OutputDetail[]; na
   );
 }
 
-export function NeighbourSections({ selection, inputNames }: { selection: Selection; inputNames: string[] }): ReactNode {
-  const { data } = useQuery('selectedNeighbours', selection);
-  return data && (
-    <>
-      <NeighbourSection title="Inputs" list={data.inputs} names={inputNames} />
-      <NeighbourSection title="Consumers" list={data.consumers} names={[]} />
-    </>
-  );
-}
-
-function NeighbourSection({ title, list, names }: { title: string; list: NeighbourList; names: string[] }): ReactNode {
+export function NeighbourSection({ title, list, names }: { title: string; list: NeighbourList; names: string[] }): ReactNode {
   const row = ({ label, selection, kind, port }: Neighbour, index: number): ReactNode => (
     <li key={index}>
       {port !== undefined && <span className={styles.port}>{names[port] ?? port}</span>}

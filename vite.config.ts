@@ -7,7 +7,12 @@ const common: UserConfig = {
   base: './',
   plugins: [react()],
   worker: { format: 'iife' },
-  build: { target: 'es2023', reportCompressedSize: false, modulePreload: { polyfill: false }, chunkSizeWarningLimit: 4000 },
+  build: {
+    target: 'es2023',
+    reportCompressedSize: false,
+    modulePreload: { polyfill: false },
+    chunkSizeWarningLimit: 4000,
+  },
 };
 
 const standalone = (): UserConfig => ({
@@ -23,7 +28,13 @@ const site = (): UserConfig => ({
     VitePWA({
       injectRegister: false,
       manifest: false,
-      workbox: { globPatterns: ['**/*'], maximumFileSizeToCacheInBytes: 8e6, clientsClaim: true, navigateFallback: null, inlineWorkboxRuntime: true },
+      workbox: {
+        globPatterns: ['**/*'],
+        maximumFileSizeToCacheInBytes: 8e6,
+        clientsClaim: true,
+        navigateFallback: null,
+        inlineWorkboxRuntime: true,
+      },
     }),
   ],
   build: { emptyOutDir: false, assetsInlineLimit: 0, license: { fileName: 'licenses.md' } },

@@ -26,4 +26,5 @@ listenToEmbedder();
 // At once, so that the file input is there when the page has loaded.
 flushSync(() => createRoot(document.getElementById('root')!).render(<App />));
 // A page with profiles built in lives only as long as its file or server. Where caching is blocked, the site still works.
-if (import.meta.env.MODE === 'production' && builtInLink === '' && window.parent === window) void cacheForOffline().catch(() => {});
+if (import.meta.env.MODE === 'production' && builtInLink === '' && window.parent === window)
+  void cacheForOffline().catch(() => {});

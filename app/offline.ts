@@ -23,7 +23,11 @@ export async function cacheForOffline(): Promise<void> {
     const { installing, active } = registration;
     installing?.addEventListener('statechange', () => {
       if (!active || installing.state !== 'installed') return;
-      notify({ kind: 'info', title: 'A new version is ready', message: 'Close other Stepscope tabs, then reload, to use it.' });
+      notify({
+        kind: 'info',
+        title: 'A new version is ready',
+        message: 'Close other Stepscope tabs, then reload, to use it.',
+      });
     });
   });
 }

@@ -13,18 +13,31 @@ test('summary --json has every part, with null for what the file lacks; several 
     type: 'tensorflow.RunMetadata',
     warnings: [],
     trace: { events: 1137 },
-    costGraph: { nodes: 1138, partitions: 1, dataEdges: 2268, controlEdges: 678, totalCostUs: 1795848, criticalPathUs: 912459 },
+    costGraph: {
+      nodes: 1138,
+      partitions: 1,
+      dataEdges: 2268,
+      controlEdges: 678,
+      totalCostUs: 1795848,
+      criticalPathUs: 912459,
+    },
     pipeline: null,
     registry: null,
   });
   expect(JSON.parse(stepscope('summary', RESNET, MLP, '--json').stdout)).toHaveLength(2);
 });
 
-test('names cannot drive the terminal or become Markdown', ({ browserName: _ }, testInfo) => {
-  const path = testInfo.outputPath('trace');
-  writeFileSync(path, JSON.stringify([{ ph: 'X', name: '\u001b[2J\u009b\n[x](http://a.test)|<b>@team', ts: 0, dur: 5 }]));
-  for (const flags of [[], ['--markdown'], ['--json']]) expect(stepscope('summary', path, ...flags).stdout.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);
-  expect(stepscope('summary', path, '--markdown').stdout).toContain('\\[x\\](http:&#8203;//a.test)\\|\\<b\\>@&#8203;team |');
+test('names cannot drive the terminal or become Markdown', () => {
+  const path = test.info().outputPath('trace');
+  writeFileSync(
+    path,
+    JSON.stringify([{ ph: 'X', name: '\u001b[2J\u009b\n[x](http://a.test)|<b>@team', ts: 0, dur: 5 }]),
+  );
+  for (const flags of [[], ['--markdown'], ['--json']])
+    expect(stepscope('summary', path, ...flags).stdout.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);
+  expect(stepscope('summary', path, '--markdown').stdout).toContain(
+    '\\[x\\](http:&#8203;//a.test)\\|\\<b\\>@&#8203;team |',
+  );
 });
 
 for (const [args, message] of [
@@ -53,7 +66,9 @@ test('export writes each format', async ({ page }, testInfo) => {
   };
   expect(readFileSync(exported('csv'), 'utf8').trim().split('\n')).toHaveLength(1 + 1137);
   expect(readFileSync(exported('dot'), 'utf8')).toMatch(/^digraph[^]*->/);
-  expect(JSON.parse(readFileSync(exported('chrome'), 'utf8')).traceEvents.filter(({ ph }) => ph === 'X')).toHaveLength(1137);
+  expect(JSON.parse(readFileSync(exported('chrome'), 'utf8')).traceEvents.filter(({ ph }) => ph === 'X')).toHaveLength(
+    1137,
+  );
   await page.goto(pathToFileURL(exported('html')).href);
   await expect(inspector(page)).toContainText('1,137');
 });
@@ -73,11 +88,17 @@ test('the server shows a log folder, and serves nothing else', async ({ page }, 
     await expect(inspector(page)).toContainText('1,137');
 
     const status = (path, host = `localhost:${port}`) =>
-      new Promise((resolve) => get({ hostname, port, path, headers: { host } }, (response) => resolve(response.resume().statusCode)));
+      new Promise((resolve) =>
+        get({ hostname, port, path, headers: { host } }, (response) => resolve(response.resume().statusCode)),
+      );
     expect(await status(`${pathname}files/0`)).toBe(200);
     expect(await status(`${pathname}files/0`, `rebound.test:${port}`)).toBe(403);
-    for (const path of ['/', '/files/0', `${pathname}files/1`, `${pathname}../package.json`]) expect(await status(path)).toBe(404);
-    expect(stepscope('--port', port, '--no-open')).toMatchObject({ status: 2, stderr: expect.stringContaining('already in use') });
+    for (const path of ['/', '/files/0', `${pathname}files/1`, `${pathname}../package.json`])
+      expect(await status(path)).toBe(404);
+    expect(stepscope('--port', port, '--no-open')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('already in use'),
+    });
   } finally {
     stop();
   }

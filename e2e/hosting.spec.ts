@@ -9,7 +9,10 @@ const cached = (page) => page.waitForFunction(() => navigator.serviceWorker.cont
 test.describe('with its cache', () => {
   test.use({ serviceWorkers: 'allow' });
 
-  test('the site works under /a/b/, asks only for its own files, and then works with the network off', async ({ page, context }) => {
+  test('the site works under /a/b/, asks only for its own files, and then works with the network off', async ({
+    page,
+    context,
+  }) => {
     const host = await listen(siteUnder('/a/b/'));
     const requests: string[] = [];
     context.on('request', (request) => requests.push(request.url()));
@@ -36,7 +39,9 @@ test.describe('with its cache', () => {
     await page.goto(host.origin);
     await cached(page);
     updated = true;
-    await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
+    await page.evaluate(async () => {
+      await (await navigator.serviceWorker.ready).update();
+    });
     await expect(page.getByText('A new version is ready')).toBeVisible();
     const second = await context.newPage();
     await second.goto(host.origin);
@@ -53,7 +58,9 @@ test.describe('with its cache', () => {
 test('the site works over plain HTTP, and hashes files alike there', async ({ page, freshPage, baseURL }) => {
   // A name that is not localhost is not a secure context. Its requests never leave the browser.
   await page.route('http://intranet.test/**', async (route) =>
-    route.fulfill({ response: await route.fetch({ url: route.request().url().replace('http://intranet.test/', baseURL!) }) }),
+    route.fulfill({
+      response: await route.fetch({ url: route.request().url().replace('http://intranet.test/', baseURL!) }),
+    }),
   );
   await page.goto('http://intranet.test/');
   await freshPage.goto('./');
@@ -68,7 +75,10 @@ test('the site works over plain HTTP, and hashes files alike there', async ({ pa
   await expect(page.getByRole('alert')).toHaveCount(0);
 });
 
-test('an embedding page hands over bytes; a sibling frame is not heard; only PONG comes back', async ({ page, baseURL }) => {
+test('an embedding page hands over bytes; a sibling frame is not heard; only PONG comes back', async ({
+  page,
+  baseURL,
+}) => {
   const host = await listen(({ url }, response) => {
     if (url === '/step.pb') return response.end(readFileSync(FILE));
     response.writeHead(200, { 'content-type': 'text/html' });

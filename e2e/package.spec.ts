@@ -11,7 +11,8 @@ const AFTER = examplePath('convnet_after.run_metadata.pb');
 const run = (command, cwd) => execSync(command, { cwd, encoding: 'utf8', stdio: 'pipe' });
 
 function copyOf(paths, folder) {
-  for (const path of paths.filter((listed) => existsSync(listed))) cpSync(path, join(folder, path), { recursive: true });
+  for (const path of paths.filter((listed) => existsSync(listed)))
+    cpSync(path, join(folder, path), { recursive: true });
   return folder;
 }
 
@@ -38,7 +39,9 @@ for (const [name, makeSource] of Object.entries(SOURCES)) {
     writeFileSync(join(user, 'package.json'), '{ "type": "module" }');
     run(`npm install --prefer-offline --no-audit --no-fund ${makeSource(join(scratch, 'source'))}`, user);
     const installed = join(user, 'node_modules/stepscope');
-    expect(readdirSync(installed, { recursive: true }).filter((path) => /\.(test|spec)\.|fixtures/.test(String(path)))).toEqual([]);
+    expect(
+      readdirSync(installed, { recursive: true }).filter((path) => /\.(test|spec)\.|fixtures/.test(String(path))),
+    ).toEqual([]);
 
     const stepscope = (args) => run(`node_modules/.bin/stepscope ${args}`, user);
     expect(stepscope('--version').trim()).toBe(JSON.parse(readFileSync('package.json', 'utf8')).version);

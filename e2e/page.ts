@@ -7,7 +7,8 @@ async function withoutErrors(page, provide) {
   page.on('pageerror', (error) => errors.push(error.message));
   page.on('console', (message) => {
     // The browser logs failed requests by itself; the tests that cause them check what the page says.
-    if (message.type() === 'error' && !/Failed to load resource|CORS policy/.test(message.text())) errors.push(message.text());
+    if (message.type() === 'error' && !/Failed to load resource|CORS policy/.test(message.text()))
+      errors.push(message.text());
   });
   await provide(page);
   expect(errors).toEqual([]);
@@ -43,13 +44,22 @@ export async function showView(page, title) {
 export const inspector = (page) => page.getByRole('complementary', { name: 'Inspector' });
 export const searchBox = (page) => page.getByRole('searchbox', { name: 'Search', exact: true });
 
-export const upload = (name, contents) => ({ name, mimeType: 'application/octet-stream', buffer: Buffer.from(contents) });
+export const upload = (name, contents) => ({
+  name,
+  mimeType: 'application/octet-stream',
+  buffer: Buffer.from(contents),
+});
 
 /** What the address says of the zoom, selection and search. */
-export const focusInAddress = (page) => JSON.parse(new URLSearchParams(new URL(page.url()).hash.slice(1)).get('s.focus') ?? '{}');
+export const focusInAddress = (page) =>
+  JSON.parse(new URLSearchParams(new URL(page.url()).hash.slice(1)).get('s.focus') ?? '{}');
 
 export const selectedHeading = (page) => inspector(page).getByRole('heading', { level: 2 });
 
 export async function selectCostliest(page) {
-  await inspector(page).getByRole('region', { name: 'Costliest ops' }).getByRole('button', { name: /%/ }).first().click();
+  await inspector(page)
+    .getByRole('region', { name: 'Costliest ops' })
+    .getByRole('button', { name: /%/ })
+    .first()
+    .click();
 }

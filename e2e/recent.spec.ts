@@ -22,7 +22,9 @@ test('recent profiles outlive their files, and can be forgotten', async ({ page 
   await expect(recent(page).getByRole('listitem')).toHaveCount(2);
 
   await page.reload();
-  await recent(page).getByRole('button', { name: /935 KiB/ }).click();
+  await recent(page)
+    .getByRole('button', { name: /935 KiB/ })
+    .click();
   await expect(inspector(page)).toContainText('1,137');
   await closeProfile(page);
   await recent(page).getByRole('button', { name: 'Forget step.pb' }).first().click();

@@ -3,7 +3,20 @@ import { pathToFileURL } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { examplePath } from '../test/files.ts';
 import { eventsWithSecrets, HOSTILE_NAME, SECRET } from '../test/secrets.ts';
-import { chooseFiles, expect, expectState, focusInAddress, inspector, open, searchBox, selectCostliest, selectedHeading, showView, test, upload } from './page.ts';
+import {
+  chooseFiles,
+  expect,
+  expectState,
+  focusInAddress,
+  inspector,
+  open,
+  searchBox,
+  selectCostliest,
+  selectedHeading,
+  showView,
+  test,
+  upload,
+} from './page.ts';
 import { listen } from './static-server.ts';
 
 const NAME = 'convnet_after.run_metadata.pb';
@@ -28,7 +41,10 @@ async function sharedLink(page, name) {
 async function savedPage(page, testInfo, include = 'Everything') {
   await page.getByRole('button', { name: 'Share' }).click();
   await page.getByRole('radio', { name: include }).check();
-  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name: 'Save HTML file' }).click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('button', { name: 'Save HTML file' }).click(),
+  ]);
   const path = testInfo.outputPath(`${Date.now()}.html`);
   await download.saveAs(path);
   await page.keyboard.press('Escape');
@@ -47,7 +63,8 @@ async function expectRestored(page, link) {
   await expect.poll(() => focusInAddress(page)).toMatchObject({ search: 'restored', viewport });
 }
 
-const linkInPage = (path) => `x:#${/<template id="stepscope-link">([^<]*)/.exec(readFileSync(path, 'utf8'))![1].replaceAll('&amp;', '&')}`;
+const linkInPage = (path) =>
+  `x:#${/<template id="stepscope-link">([^<]*)/.exec(readFileSync(path, 'utf8'))![1].replaceAll('&amp;', '&')}`;
 
 test('a link to a hosted file restores the view', async ({ page, freshPage }) => {
   await page.goto(`./#url=examples/${NAME}`);
@@ -65,7 +82,10 @@ test('a link with the profile inside restores the view', async ({ page, freshPag
   await expectRestored(freshPage, link);
 });
 
-test('a link to a local file asks for it, knows it under any name, and then needs no asking', async ({ page, freshPage }) => {
+test('a link to a local file asks for it, knows it under any name, and then needs no asking', async ({
+  page,
+  freshPage,
+}) => {
   await open(page, FILE);
   await pickAndZoom(page);
   const link = await sharedLink(page, 'Link for someone who has the file');
@@ -88,7 +108,10 @@ test('another file of the same name is not taken for the one in a link', async (
   await expect(page.getByText('not the file that the link was made for')).toBeVisible();
 });
 
-test('an exported page restores the view from disk, with no network, and can be exported again', async ({ page, freshPage }, testInfo) => {
+test('an exported page restores the view from disk, with no network, and can be exported again', async ({
+  page,
+  freshPage,
+}, testInfo) => {
   await open(page, FILE);
   await pickAndZoom(page);
   const path = await savedPage(page, testInfo);
@@ -107,11 +130,17 @@ test('an exported page can be cut to a step', async ({ page, freshPage }, testIn
   await page.getByRole('combobox', { name: 'Step' }).selectOption('3');
   await freshPage.goto(pathToFileURL(await savedPage(page, testInfo, 'This step')).href);
   await expect(inspector(freshPage)).toContainText(/Events(\d{3}|1,\d{3})\D/);
-  await expect(freshPage.getByRole('combobox', { name: 'Step' }).getByRole('option')).toHaveText(['All steps', /Step 3/]);
+  await expect(freshPage.getByRole('combobox', { name: 'Step' }).getByRole('option')).toHaveText([
+    'All steps',
+    /Step 3/,
+  ]);
 });
 
 test('markup in a name stays text, and a secret is in nothing shared', async ({ page, freshPage }, testInfo) => {
-  for (const tab of [page, freshPage]) tab.on('dialog', () => { throw new Error('A name ran as script.'); });
+  for (const tab of [page, freshPage])
+    tab.on('dialog', () => {
+      throw new Error('A name ran as script.');
+    });
   await open(page, upload(`${HOSTILE_NAME.replaceAll('/', '')}.tfevents`, eventsWithSecrets()));
   await selectCostliest(page);
   await expect(selectedHeading(page)).toHaveText(HOSTILE_NAME);
@@ -161,7 +190,11 @@ test('failed downloads are told apart', async ({ page }) => {
     else if (url === '/login') response.writeHead(200, { ...cors, 'content-type': 'text/html' }).end('<html>Log in');
     else response.writeHead(404, cors).end();
   });
-  for (const [path, message] of [['no-cors', 'CORS'], ['private', 'login page'], ['gone', '404']]) {
+  for (const [path, message] of [
+    ['no-cors', 'CORS'],
+    ['private', 'login page'],
+    ['gone', '404'],
+  ]) {
     await page.goto(`./#profileURL=${host.origin}/${path}`);
     await expect(page.getByRole('alert')).toContainText(message);
     await expectState(page, 'error');

@@ -1,6 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { examplePath, fixturePath } from '../test/files.ts';
-import { chooseFiles, expect, expectState, inspector, open, selectCostliest, selectedHeading, test, upload } from './page.ts';
+import {
+  chooseFiles,
+  expect,
+  expectState,
+  inspector,
+  open,
+  selectCostliest,
+  selectedHeading,
+  test,
+  upload,
+} from './page.ts';
 import { listen } from './static-server.ts';
 
 const RESNET = examplePath('resnet50.run_metadata.pb');
@@ -13,7 +23,14 @@ test('the start page says what it is for, and how to capture', async ({ page }) 
   await expect(page.getByText('FULL_TRACE')).toBeVisible();
 });
 
-for (const [example, view] of [['ResNet-50', 'Timeline'], ['Three towers', 'Graph'], ['Keras CNN', 'Timeline'], ['Input pipeline', 'Pipeline'], ['A regression', 'Compare'], ['SavedModel', 'Graph']]) {
+for (const [example, view] of [
+  ['ResNet-50', 'Timeline'],
+  ['Three towers', 'Graph'],
+  ['Keras CNN', 'Timeline'],
+  ['Input pipeline', 'Pipeline'],
+  ['A regression', 'Compare'],
+  ['SavedModel', 'Graph'],
+]) {
   test(`the example ${example} opens with one click`, async ({ page }) => {
     await page.goto('./');
     await page.getByRole('button', { name: example }).click();
@@ -25,11 +42,14 @@ for (const [example, view] of [['ResNet-50', 'Timeline'], ['Three towers', 'Grap
 
 test('a dropped ResNet-50 shows its 1,137 ops and 1,138 nodes', async ({ page }) => {
   await page.goto('./');
-  const dataTransfer = await page.evaluateHandle((base64) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], 'anything'));
-    return transfer;
-  }, readFileSync(RESNET, 'base64'));
+  const dataTransfer = await page.evaluateHandle(
+    (base64) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], 'anything'));
+      return transfer;
+    },
+    readFileSync(RESNET, 'base64'),
+  );
   await page.dispatchEvent('h1', 'drop', { dataTransfer });
   await expectState(page, 'ready');
   await expect(inspector(page).getByRole('region', { name: 'Summary' })).toContainText(/Events1,137.*1,138 nodes/);
@@ -39,10 +59,16 @@ test('the inspector shows outputs, and its links walk the graph', async ({ page 
   await open(page, examplePath('convnet_after.run_metadata.pb'));
   await selectCostliest(page);
   await expect(selectedHeading(page)).toHaveText('block3/Conv2D');
-  await expect(inspector(page).getByRole('region', { name: 'Outputs' })).toContainText(/float \[.*requested.*allocated.*mklcpu/);
+  await expect(inspector(page).getByRole('region', { name: 'Outputs' })).toContainText(
+    /float \[.*requested.*allocated.*mklcpu/,
+  );
   await inspector(page).getByRole('region', { name: 'Consumers' }).getByRole('button').first().click();
   await expect(selectedHeading(page)).not.toHaveText('block3/Conv2D');
-  await inspector(page).getByRole('region', { name: 'Inputs' }).getByRole('button', { name: 'block3/Conv2D' }).first().click();
+  await inspector(page)
+    .getByRole('region', { name: 'Inputs' })
+    .getByRole('button', { name: 'block3/Conv2D' })
+    .first()
+    .click();
   await expect(selectedHeading(page)).toHaveText('block3/Conv2D');
 });
 
@@ -87,7 +113,12 @@ test('a second file mid-load leaves both open, and closing them returns to the s
 test('a worker that dies is reported and replaced', async ({ page }) => {
   await open(page, RESNET);
   await expect(inspector(page)).toContainText('Costliest ops');
-  await page.workers()[0].evaluate(() => void setTimeout(() => { throw new Error('out of memory'); }));
+  await page.workers()[0].evaluate(
+    () =>
+      void setTimeout(() => {
+        throw new Error('out of memory');
+      }),
+  );
   await expect(page.getByRole('alert')).toContainText('worker stopped');
   await selectCostliest(page);
   await expect(inspector(page).getByRole('region', { name: 'Outputs' })).toBeVisible();

@@ -15,9 +15,14 @@ export async function listen(handle) {
 /** Serves the built site under a folder, with no special headers. `edit` can change a file on its way. */
 export function siteUnder(folder, edit = (_name, bytes) => bytes) {
   return (request, response) => {
-    const name = request.url.startsWith(folder) ? request.url.slice(folder.length).split('?')[0] || 'index.html' : 'missing';
+    const name = request.url.startsWith(folder)
+      ? request.url.slice(folder.length).split('?')[0] || 'index.html'
+      : 'missing';
     readFile(`dist/${name}`).then(
-      (bytes) => response.writeHead(200, { 'content-type': TYPES[name.split('.').pop()] ?? 'application/octet-stream' }).end(edit(name, bytes)),
+      (bytes) =>
+        response
+          .writeHead(200, { 'content-type': TYPES[name.split('.').pop()] ?? 'application/octet-stream' })
+          .end(edit(name, bytes)),
       () => response.writeHead(404).end(),
     );
   };

@@ -10,5 +10,7 @@ for (const step of STEPS) {
   if (status !== 0) process.exit(status ?? 1);
 }
 if (!existsSync('../shared/corpus')) {
-  console.log('\nSkipped, since ../shared is absent: the tests on the reference corpus, the public GPU and TPU files, the large files and the reference schema.');
+  console.log(
+    '\nSkipped, since ../shared is absent: the tests on the reference corpus, the public GPU and TPU files, the large files and the reference schema.',
+  );
 }

@@ -7,7 +7,11 @@ const sudo = process.getuid?.() === 0 ? '' : 'sudo ';
 // Ubuntu's package of that name only points to a snap.
 const isDebian = existsSync('/etc/os-release') && /^ID=debian$/m.test(readFileSync('/etc/os-release', 'utf8'));
 const ways = [
-  ...(isDebian ? [`${sudo}apt-get update -qq; ${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium`] : []),
+  ...(isDebian
+    ? [
+        `${sudo}apt-get update -qq; ${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium`,
+      ]
+    : []),
   'npx playwright install --with-deps --no-shell chromium',
 ];
 

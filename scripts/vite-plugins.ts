@@ -13,7 +13,8 @@ function withPolicy(html: string, policy: string): string {
 
 /** The site runs only its own files. It may fetch from any host, since `url=` can name any. */
 export function contentSecurityPolicy(): Plugin {
-  const policy = "script-src 'self'; worker-src 'self'; style-src 'self'; font-src 'self'; img-src 'self'; connect-src 'self' https: http:";
+  const policy =
+    "script-src 'self'; worker-src 'self'; style-src 'self'; font-src 'self'; img-src 'self'; connect-src 'self' https: http:";
   return { name: 'content-security-policy', apply: 'build', transformIndexHtml: (html) => withPolicy(html, policy) };
 }
 
@@ -35,7 +36,10 @@ export function standalonePage(): Plugin[] {
     enforce: 'post',
     generateBundle(_options, bundle) {
       const textOf = (ending: string): string =>
-        Object.values(bundle).filter(({ fileName }) => fileName.endsWith(ending)).map((file) => (file.type === 'chunk' ? file.code : String(file.source))).join('');
+        Object.values(bundle)
+          .filter(({ fileName }) => fileName.endsWith(ending))
+          .map((file) => (file.type === 'chunk' ? file.code : String(file.source)))
+          .join('');
       // Either of these would end or confuse the script element.
       const script = textOf('.js').replace(/<(?=\/script|!--)/gi, '\\x3c');
       const style = textOf('.css');

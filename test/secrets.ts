@@ -34,7 +34,10 @@ export function eventsWithSecrets() {
     [
       event({ case: 'fileVersion', value: 'brain.Event:2' }),
       event({ case: 'graphDef', value: Buffer.concat([binary(GraphDefSchema, graph), unknownField]) }),
-      binary(EventSchema, `wall_time: 1 summary { value { tag: "notes" metadata { plugin_data { plugin_name: "text" } } tensor { string_val: "${SECRET}" } } }`),
+      binary(
+        EventSchema,
+        `wall_time: 1 summary { value { tag: "notes" metadata { plugin_data { plugin_name: "text" } } tensor { string_val: "${SECRET}" } } }`,
+      ),
       event({ case: 'taggedRunMetadata', value: { tag: 'step', runMetadata: binary(RunMetadataSchema, run) } }),
     ].map(frameRecord),
   );

@@ -27,7 +27,12 @@ export interface Neighbours {
 }
 
 const MOST_NEIGHBOURS = 500;
-const LINK_KINDS = { [LinkKind.Data]: 'data', [LinkKind.Control]: 'control', [LinkKind.Launch]: 'launch', [LinkKind.Flow]: 'flow' } as const;
+const LINK_KINDS = {
+  [LinkKind.Data]: 'data',
+  [LinkKind.Control]: 'control',
+  [LinkKind.Launch]: 'launch',
+  [LinkKind.Flow]: 'flow',
+} as const;
 
 function listOf<Item>(items: Item[], describe: (item: Item) => Neighbour): NeighbourList {
   return { shown: items.slice(0, MOST_NEIGHBOURS).map(describe), count: items.length };
@@ -35,7 +40,10 @@ function listOf<Item>(items: Item[], describe: (item: Item) => Neighbour): Neigh
 
 /** The executions that one execution reads from, and those that read from it. */
 export async function eventNeighbours(trace: Trace, event: number): Promise<Neighbours> {
-  const [{ from, to, kind }, { inputs: named }] = await Promise.all([trace.details.links(), trace.details.event(event)]);
+  const [{ from, to, kind }, { inputs: named }] = await Promise.all([
+    trace.details.links(),
+    trace.details.event(event),
+  ]);
   const linksAt = (ends: Uint32Array): number[] => {
     const links: number[] = [];
     for (let link = ends.indexOf(event); link >= 0; link = ends.indexOf(event, link + 1)) links.push(link);
@@ -43,7 +51,8 @@ export async function eventNeighbours(trace: Trace, event: number): Promise<Neig
   };
   const describe = (other: number, link: number): Neighbour => {
     const selection = selectionOfEvent(trace, other);
-    const label = kind[link] === LinkKind.Launch ? trace.strings.get(trace.labels.name[trace.label[other]]) : selection.node;
+    const label =
+      kind[link] === LinkKind.Launch ? trace.strings.get(trace.labels.name[trace.label[other]]) : selection.node;
     return { label, selection, kind: LINK_KINDS[kind[link] as LinkKind] };
   };
   const linked = linksAt(to).map((link) => describe(from[link], link));
@@ -60,7 +69,10 @@ export async function eventNeighbours(trace: Trace, event: number): Promise<Neig
   const consumers = [...new Map(linksAt(from).map((link) => [to[link], link])).values()];
   return {
     inputs: listOf([...written, ...others], (neighbour) => neighbour),
-    consumers: listOf(consumers.sort((a, b) => trace.startNs[to[a]] - trace.startNs[to[b]]), (link) => describe(to[link], link)),
+    consumers: listOf(
+      consumers.sort((a, b) => trace.startNs[to[a]] - trace.startNs[to[b]]),
+      (link) => describe(to[link], link),
+    ),
   };
 }
 
@@ -74,10 +86,17 @@ export function nodeNeighbours(graph: Graph, graphKey: string, node: number): Ne
   const input = (edge: number): Neighbour => {
     const neighbour = describe(from[edge], edge);
     if (neighbour.kind !== 'data') return neighbour;
-    return { ...neighbour, label: neighbour.label + (fromPort[edge] > 0 ? `:${fromPort[edge]}` : ''), port: toPort[edge] };
+    return {
+      ...neighbour,
+      label: neighbour.label + (fromPort[edge] > 0 ? `:${fromPort[edge]}` : ''),
+      port: toPort[edge],
+    };
   };
   return {
-    inputs: listOf([...groupItems(incomingEdges(graph), node)].sort((a, b) => kind[a] - kind[b] || toPort[a] - toPort[b]), input),
+    inputs: listOf(
+      [...groupItems(incomingEdges(graph), node)].sort((a, b) => kind[a] - kind[b] || toPort[a] - toPort[b]),
+      input,
+    ),
     consumers: listOf([...groupItems(outgoingEdges(graph), node)], (edge) => describe(to[edge], edge)),
   };
 }

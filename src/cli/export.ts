@@ -63,7 +63,8 @@ export function addExportCommand(program: Command): void {
 /** Through a temporary file, so that a failure leaves what was there. */
 async function writeWhole(path: string, inputPath: string, chunks: Chunks): Promise<void> {
   const [existing, input] = await Promise.all([stat(path).catch(() => null), stat(inputPath)]);
-  if (existing?.ino === input.ino && existing.dev === input.dev) throw new InputError(`${path} is the input. Choose another name.`);
+  if (existing?.ino === input.ino && existing.dev === input.dev)
+    throw new InputError(`${path} is the input. Choose another name.`);
   // A device or pipe, such as /dev/stdout, must be written to and not replaced.
   const temporary = existing && !existing.isFile() ? path : `${path}.${process.pid}.part`;
   try {
@@ -71,6 +72,8 @@ async function writeWhole(path: string, inputPath: string, chunks: Chunks): Prom
     if (temporary !== path) await rename(temporary, path);
   } catch (error) {
     if (temporary !== path) await rm(temporary, { force: true });
-    throw error instanceof InputError ? error : new InputError(`Could not write ${path}: ${messageOf(error).split(',')[0]}`);
+    throw error instanceof InputError
+      ? error
+      : new InputError(`Could not write ${path}: ${messageOf(error).split(',')[0]}`);
   }
 }

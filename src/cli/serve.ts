@@ -6,7 +6,8 @@ import { printLines } from './output.ts';
 import { describeFailure, withInputOptions, type InputOptions } from './session.ts';
 
 function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('A port is a whole number up to 65535.');
+  if (!/^\d+$/.test(text) || Number(text) > 65535)
+    throw new InvalidArgumentError('A port is a whole number up to 65535.');
   return Number(text);
 }
 
@@ -26,7 +27,16 @@ async function serve(paths: string[], options: InputOptions & { port?: number; o
   const { serveViewer } = await import('./server.ts');
   const address = await serveViewer(usable as DiskFile[], options.port ?? 0, options);
   printLines([address]);
-  printLines([...failures.map((failure) => `Left out ${describeFailure(failure)}`), 'Serving the viewer. Press Ctrl+C to stop.'], process.stderr);
+  printLines(
+    [...failures.map((failure) => `Left out ${describeFailure(failure)}`), 'Serving the viewer. Press Ctrl+C to stop.'],
+    process.stderr,
+  );
   // On a machine with no browser, the address is enough.
-  if (options.open) await import('open').then(({ default: open }) => open(address)).then((browser) => browser.on('error', () => {}), () => {});
+  if (options.open)
+    await import('open')
+      .then(({ default: open }) => open(address))
+      .then(
+        (browser) => browser.on('error', () => {}),
+        () => {},
+      );
 }

@@ -13,7 +13,11 @@ import type { InputOptions } from './session.ts';
 import { SITE_FOLDER } from './site.ts';
 
 const CONTENT_TYPES = new Map([
-  ['.html', 'text/html; charset=utf-8'], ['.js', 'text/javascript'], ['.css', 'text/css'], ['.svg', 'image/svg+xml'], ['.woff2', 'font/woff2'],
+  ['.html', 'text/html; charset=utf-8'],
+  ['.js', 'text/javascript'],
+  ['.css', 'text/css'],
+  ['.svg', 'image/svg+xml'],
+  ['.woff2', 'font/woff2'],
 ]);
 const BYTES = 'application/octet-stream';
 /** Any port, since an SSH tunnel may forward another one. Other names would mean DNS rebinding. */
@@ -25,7 +29,10 @@ export async function serveViewer(files: DiskFile[], port: number, { type, step 
   // Requests are looked up here, and never turned into paths.
   const routes = new Map<string, { path: string; contentType: string }>();
   for (const name of await readdir(SITE_FOLDER, { recursive: true })) {
-    routes.set(root + name.replaceAll(sep, '/'), { path: join(SITE_FOLDER, name), contentType: CONTENT_TYPES.get(extname(name)) ?? BYTES });
+    routes.set(root + name.replaceAll(sep, '/'), {
+      path: join(SITE_FOLDER, name),
+      contentType: CONTENT_TYPES.get(extname(name)) ?? BYTES,
+    });
   }
   files.forEach(({ path }, index) => routes.set(`${root}files/${index}`, { path, contentType: BYTES }));
   const linked = files.map(({ name }, index) => ({ name, url: `files/${index}` }));
@@ -33,8 +40,12 @@ export async function serveViewer(files: DiskFile[], port: number, { type, step 
   const page = pageWithLink(await readFile(join(SITE_FOLDER, 'index.html'), 'utf8'), link);
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    response.setHeader('X-Content-Type-Options', 'nosniff').setHeader('Referrer-Policy', 'no-referrer').setHeader('Cache-Control', 'no-store');
-    const refuse = (status: number, reason: string): void => void response.writeHead(status, { 'Content-Type': 'text/plain' }).end(`${reason}\n`);
+    response
+      .setHeader('X-Content-Type-Options', 'nosniff')
+      .setHeader('Referrer-Policy', 'no-referrer')
+      .setHeader('Cache-Control', 'no-store');
+    const refuse = (status: number, reason: string): void =>
+      void response.writeHead(status, { 'Content-Type': 'text/plain' }).end(`${reason}\n`);
     if (!LOCAL_HOST.test(request.headers.host ?? '')) return refuse(403, 'Use the address that stepscope printed.');
     if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(405, 'This server only reads.');
     const [path] = (request.url ?? '').split('?');

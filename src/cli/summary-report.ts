@@ -22,7 +22,10 @@ function factsOf({ trace, costGraph, graph, pipeline, registry }: Summary): [lab
     if (times.length > 0) facts.push(['Summed work', times.join(', ')]);
     for (const { allocator, source, totalBytes, stepBytes } of trace.memory) {
       const own = totalBytes === stepBytes ? '' : `, ${formatBytes(stepBytes)} of it allocated in the step`;
-      facts.push(['Peak memory', `${formatBytes(totalBytes)} in ${allocator}${own}${source === 'exact' ? '' : ` (${source})`}`]);
+      facts.push([
+        'Peak memory',
+        `${formatBytes(totalBytes)} in ${allocator}${own}${source === 'exact' ? '' : ` (${source})`}`,
+      ]);
     }
   }
   if (costGraph) {
@@ -32,50 +35,83 @@ function factsOf({ trace, costGraph, graph, pipeline, registry }: Summary): [lab
   }
   if (graph) facts.push(['Graph', `${plural(graph.nodes, 'node')}, ${plural(graph.functions, 'function')}`]);
   if (pipeline) facts.push(['Pipeline', pipeline.verdict]);
-  if (registry) facts.push(['Registry', `${plural(registry.ops, 'op')}, ${formatCount(registry.deprecated)} deprecated`]);
+  if (registry)
+    facts.push(['Registry', `${plural(registry.ops, 'op')}, ${formatCount(registry.deprecated)} deprecated`]);
   return facts;
 }
 
 function totalsTable(title: string, rows: TotalRow[]): Table {
-  const shortened = (name: string): string => (name.length > LONGEST_NAME_CHARS ? `${name.slice(0, LONGEST_NAME_CHARS - 1)}…` : name);
-  const body = rows.map(({ name, count, totalNs, selfNs }) => [formatDuration(totalNs), formatDuration(selfNs), formatCount(count), shortened(name)]);
+  const shortened = (name: string): string =>
+    name.length > LONGEST_NAME_CHARS ? `${name.slice(0, LONGEST_NAME_CHARS - 1)}…` : name;
+  const body = rows.map(({ name, count, totalNs, selfNs }) => [
+    formatDuration(totalNs),
+    formatDuration(selfNs),
+    formatCount(count),
+    shortened(name),
+  ]);
   return { rows: [['Total', 'Self', 'Runs', title], ...body], alignment: 'rrrl' };
 }
 
 function breakdownOf({ breakdown }: Summary): [string, Table][] {
   if (!breakdown) return [];
-  const body = breakdown.parts.map(({ title, ns }) => [formatDuration(ns), formatPercent(ns / breakdown.elapsedNs), title]);
-  return [[`Elapsed time of ${breakdown.subject}`, { rows: [['Time', 'Share', 'Spent on'], ...body], alignment: 'rrl' }]];
+  const body = breakdown.parts.map(({ title, ns }) => [
+    formatDuration(ns),
+    formatPercent(ns / breakdown.elapsedNs),
+    title,
+  ]);
+  return [
+    [`Elapsed time of ${breakdown.subject}`, { rows: [['Time', 'Share', 'Spent on'], ...body], alignment: 'rrl' }],
+  ];
 }
 
 function topsOf({ trace }: Summary): [string, Table][] {
   if (!trace?.ops.length) return [];
-  return [['Top op types', totalsTable('Op type', trace.ops)], ['Top nodes', totalsTable('Node', trace.nodes)]];
+  return [
+    ['Top op types', totalsTable('Op type', trace.ops)],
+    ['Top nodes', totalsTable('Node', trace.nodes)],
+  ];
 }
 
 export function textReport(summary: Summary): string[] {
   const block = (title: string, lines: string[]): string[] => (lines.length > 0 ? ['', title, ...lines] : []);
-  const tables = (titled: [string, Table][]): string[] => titled.flatMap(([title, { rows, alignment }]) => block(title, alignedRows(rows, alignment)));
+  const tables = (titled: [string, Table][]): string[] =>
+    titled.flatMap(([title, { rows, alignment }]) => block(title, alignedRows(rows, alignment)));
   return [
     `${summary.name} (${summary.type})`,
     ...alignedRows(factsOf(summary), 'll'),
-    ...block('Warnings', summary.warnings.map((warning) => `  - ${warning}`)),
+    ...block(
+      'Warnings',
+      summary.warnings.map((warning) => `  - ${warning}`),
+    ),
     ...tables(breakdownOf(summary)),
-    ...block('Findings', summary.findings.flatMap(({ title, detail }, index) => [`  ${index + 1}. ${title}`, `     ${detail}`])),
+    ...block(
+      'Findings',
+      summary.findings.flatMap(({ title, detail }, index) => [`  ${index + 1}. ${title}`, `     ${detail}`]),
+    ),
     ...tables(topsOf(summary)),
   ];
 }
 
 export function markdownReport(summary: Summary): string[] {
-  const block = (title: string, lines: string[]): string[] => (lines.length > 0 ? ['', `### ${safeMarkdown(title)}`, '', ...lines] : []);
-  const tables = (titled: [string, Table][]): string[] => titled.flatMap(([title, { rows, alignment }]) => block(title, markdownRows(rows, alignment)));
+  const block = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? ['', `### ${safeMarkdown(title)}`, '', ...lines] : [];
+  const tables = (titled: [string, Table][]): string[] =>
+    titled.flatMap(([title, { rows, alignment }]) => block(title, markdownRows(rows, alignment)));
   return [
     `## ${safeMarkdown(summary.name)}`,
     '',
     ...factsOf(summary).map(([label, value]) => `- **${label}:** ${safeMarkdown(value)}`),
-    ...block('Warnings', summary.warnings.map((warning) => `- ${safeMarkdown(warning)}`)),
+    ...block(
+      'Warnings',
+      summary.warnings.map((warning) => `- ${safeMarkdown(warning)}`),
+    ),
     ...tables(breakdownOf(summary)),
-    ...block('Findings', summary.findings.map(({ title, detail }, index) => `${index + 1}. **${safeMarkdown(title)}** ${safeMarkdown(detail)}`)),
+    ...block(
+      'Findings',
+      summary.findings.map(
+        ({ title, detail }, index) => `${index + 1}. **${safeMarkdown(title)}** ${safeMarkdown(detail)}`,
+      ),
+    ),
     ...tables(topsOf(summary)),
   ];
 }

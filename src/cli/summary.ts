@@ -21,7 +21,11 @@ export function addSummaryCommand(program: Command): void {
     .argument('<file...>', 'profiles or log folders; the parts of one run are joined')
     .option('--json', 'print JSON: an object, or an array for several runs')
     .addOption(new Option('--markdown', 'print Markdown, for a pull request').conflicts('json'))
-    .option('--set <ID.PARAMETER=VALUE>', 'what if this pipeline parameter had this value (repeatable)', (text, all: string[] = []) => [...all, text])
+    .option(
+      '--set <ID.PARAMETER=VALUE>',
+      'what if this pipeline parameter had this value (repeatable)',
+      (text, all: string[] | undefined) => [...(all ?? []), text],
+    )
     .action(summarise);
 }
 
@@ -31,11 +35,18 @@ async function summarise(paths: string[], { type, step, json, markdown, set = []
   const { profiles, failures } = await engine.open(await listFiles(paths), { type });
   const summaries: Summary[] = [];
   for (const { id } of profiles) {
-    summaries.push(await engine.ask('summary', { profileId: id, step: step ?? null }, { settings, rowLimit: json ? undefined : TOP_ROWS }));
+    summaries.push(
+      await engine.ask(
+        'summary',
+        { profileId: id, step: step ?? null },
+        { settings, rowLimit: json ? undefined : TOP_ROWS },
+      ),
+    );
     engine.close(id);
   }
   if (summaries.length > 0 && json) printJson(summaries.length === 1 ? summaries[0] : summaries);
-  else if (summaries.length > 0) printLines(summaries.flatMap((summary) => ['', ...(markdown ? markdownReport : textReport)(summary)]).slice(1));
+  else if (summaries.length > 0)
+    printLines(summaries.flatMap((summary) => ['', ...(markdown ? markdownReport : textReport)(summary)]).slice(1));
   // A bad file does not stop the others, but it does fail the command.
   if (failures.length > 0) throw new InputError(failures.map(describeFailure).join(' '));
 }

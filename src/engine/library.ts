@@ -21,8 +21,14 @@ export interface FileBytes {
 }
 
 /** One `Run` for each run in the files. Throws an `InputError` if any file cannot be read. */
-export async function open(files: FileBytes[], options: { type?: string; step?: string | number } = {}): Promise<Run[]> {
-  const inputs = files.map(({ name, bytes }) => ({ name, source: bytes instanceof Blob ? blobSource(bytes) : memorySource(bytes) }));
+export async function open(
+  files: FileBytes[],
+  options: { type?: string; step?: string | number } = {},
+): Promise<Run[]> {
+  const inputs = files.map(({ name, bytes }) => ({
+    name,
+    source: bytes instanceof Blob ? blobSource(bytes) : memorySource(bytes),
+  }));
   const { profiles, failures } = await openFiles(inputs, { type: options.type });
   if (failures.length > 0) throw new InputError(`${failures[0].fileName}: ${failures[0].message}`);
   return Promise.all(profiles.map((profile) => loadRun(profile, options.step?.toString() ?? null)));

@@ -43,9 +43,10 @@ export async function summary(run: Run, { settings = {}, rowLimit }: SummaryOpti
     trace: run.trace && (await traceSummary(run.trace, run.window, rowLimit)),
     costGraph,
     graph: graphSummary(run.graphs),
-    pipeline: run.pipeline && verdict && { ...pipelineSummary(run.pipeline, settings), verdict: `${verdict.headline}: ${verdict.sentence}` },
+    pipeline: run.pipeline &&
+      verdict && { ...pipelineSummary(run.pipeline, settings), verdict: `${verdict.headline}: ${verdict.sentence}` },
     registry: run.opList && registrySummary(run.opList),
-    breakdown: await breakdown(run),
+    breakdown: breakdown(run),
     findings: (await findings(run, settings)).map(({ title, detail, nodes }) => ({ title, detail, nodes })),
   };
 }

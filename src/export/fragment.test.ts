@@ -18,14 +18,29 @@ test('a link survives a real address, whatever its names hold', () => {
 });
 
 test('url and profileURL name files that open together', () => {
-  expect(parseFragment('#url=https://example.com/a%2520b.pb%3Ftoken%3D1&profileURL=b+c%25.pb&view=ops').link).toMatchObject({
+  expect(
+    parseFragment('#url=https://example.com/a%2520b.pb%3Ftoken%3D1&profileURL=b+c%25.pb&view=ops').link,
+  ).toMatchObject({
     view: 'ops',
-    groups: [{ files: [{ name: 'a b.pb', url: 'https://example.com/a%20b.pb?token=1' }, { name: 'b c%.pb', url: 'b c%.pb' }] }],
+    groups: [
+      {
+        files: [
+          { name: 'a b.pb', url: 'https://example.com/a%20b.pb?token=1' },
+          { name: 'b c%.pb', url: 'b c%.pb' },
+        ],
+      },
+    ],
   });
 });
 
 test('a damaged link gives what it can and names the rest', () => {
-  const { link, problems } = parseFragment('v=2&view=graph&s.focus={"search":"x"}&s.graph={"ope&s.__proto__={}&p={"files":[');
+  const { link, problems } = parseFragment(
+    'v=2&view=graph&s.focus={"search":"x"}&s.graph={"ope&s.__proto__={}&p={"files":[',
+  );
   expect(link).toEqual({ groups: [], view: 'graph', snapshot: { focus: { search: 'x' } } });
-  expect(problems).toEqual([expect.stringContaining('newer'), expect.stringContaining('"graph"'), expect.stringContaining('cut short')]);
+  expect(problems).toEqual([
+    expect.stringContaining('newer'),
+    expect.stringContaining('"graph"'),
+    expect.stringContaining('cut short'),
+  ]);
 });

@@ -6,7 +6,10 @@ const optionalText = v.optional(v.string());
 const groupSchema = v.object({
   id: optionalText,
   type: optionalText,
-  files: v.pipe(v.array(v.object({ name: v.string(), url: optionalText, data: optionalText, hash: optionalText })), v.nonEmpty()),
+  files: v.pipe(
+    v.array(v.object({ name: v.string(), url: optionalText, data: optionalText, hash: optionalText })),
+    v.nonEmpty(),
+  ),
 });
 const groupJson = v.pipe(v.string(), v.parseJson(), groupSchema);
 const stateJson = v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.unknown()));
@@ -61,7 +64,11 @@ export function parseFragment(fragment: string): { link: Link; problems: string[
 }
 
 function hostedFile(url: string): LinkedFile {
-  const segment = url.replace(/[?#].*/s, '').split('/').findLast(Boolean) ?? url;
+  const segment =
+    url
+      .replace(/[?#].*/s, '')
+      .split('/')
+      .findLast(Boolean) ?? url;
   // URLSearchParams leaves a malformed escape as it is, where decodeURIComponent throws.
   return { name: new URLSearchParams(`name=${segment.replace(/[+&]/g, encodeURIComponent)}`).get('name')!, url };
 }

@@ -8,5 +8,8 @@ const PAGE_LINK = new RegExp(`(<template id="${PAGE_LINK_ID}">)[^<]*`);
 
 /** The viewer's HTML with profiles built in. A fragment is percent-encoded, so no name in it can become markup. */
 export function pageWithLink(html: string, link: Link): string {
-  return html.replace(PAGE_LINK, (_element, openingTag: string) => openingTag + formatFragment(link).replaceAll('&', '&amp;'));
+  return html.replace(
+    PAGE_LINK,
+    (_element, openingTag: string) => openingTag + formatFragment(link).replaceAll('&', '&amp;'),
+  );
 }

@@ -31,38 +31,82 @@ test('a string table gives equal strings one id, through many growths', () => {
 
 test('a label table gives equal labels one index', () => {
   fc.assert(
-    fc.property(fc.array(fc.tuple(fc.nat(3000), fc.nat(2), fc.nat(40)), { maxLength: 3000, size: 'max' }), (triples) => {
-      const table = new LabelTable();
-      const labels = triples.map(([name, op, node]) => table.ofOp(name % 50 ? name : 1, op, node));
-      const { name, op, node, count } = table.finish();
-      const expected = triples.map(([first, ...rest]) => String([first % 50 ? first : 1, ...rest]));
-      expect(labels.map((label) => String([name[label], op[label], node[label]]))).toEqual(expected);
-      expect(count).toBe(new Set(expected).size);
-    }),
+    fc.property(
+      fc.array(fc.tuple(fc.nat(3000), fc.nat(2), fc.nat(40)), { maxLength: 3000, size: 'max' }),
+      (triples) => {
+        const table = new LabelTable();
+        const labels = triples.map(([name, op, node]) => table.ofOp(name % 50 ? name : 1, op, node));
+        const { name, op, node, count } = table.finish();
+        const expected = triples.map(([first, ...rest]) => String([first % 50 ? first : 1, ...rest]));
+        expect(labels.map((label) => String([name[label], op[label], node[label]]))).toEqual(expected);
+        expect(count).toBe(new Set(expected).size);
+      },
+    ),
     { numRuns: 10 },
   );
 });
 
 test('corrupt times are counted, and do not stretch the axis', () => {
   const builder = new TraceBuilder();
-  const lane = builder.addLane({ device: 0, name: '', description: '', sourceName: '', nests: false, mirror: false, rank: 0 });
-  for (const [startNs, durationNs] of [[130, 10], [100, 5], [9e18, 1], [110, -4], [120, 1e17]]) builder.push(lane, startNs, durationNs, 0, Work.Cpu, 0);
+  const lane = builder.addLane({
+    device: 0,
+    name: '',
+    description: '',
+    sourceName: '',
+    nests: false,
+    mirror: false,
+    rank: 0,
+  });
+  for (const [startNs, durationNs] of [
+    [130, 10],
+    [100, 5],
+    [9e18, 1],
+    [110, -4],
+    [120, 1e17],
+  ])
+    builder.push(lane, startNs, durationNs, 0, Work.Cpu, 0);
   const { trace, warnings } = builder.finish(1000n);
   expect([trace.originNs, trace.spanNs, trace.recordCount]).toEqual([1100n, 40, 5]);
   expect([...trace.startNs]).toEqual([0, 10, 20, 30]);
   expect([...trace.durationNs]).toEqual([5, 0, 0, 10]);
-  expect(warnings).toEqual([expect.stringContaining('Left out 1 event '), expect.stringContaining('Counted 2 events ')]);
+  expect(warnings).toEqual([
+    expect.stringContaining('Left out 1 event '),
+    expect.stringContaining('Counted 2 events '),
+  ]);
 });
 
 test('units', () => {
-  expect([0, 999.7, 230_000, 75_919_495_000, 4e12].map(formatDuration)).toEqual(['0 ns', '1 µs', '230 µs', '75.9 s', '4,000 s']);
+  expect([0, 999.7, 230_000, 75_919_495_000, 4e12].map(formatDuration)).toEqual([
+    '0 ns',
+    '1 µs',
+    '230 µs',
+    '75.9 s',
+    '4,000 s',
+  ]);
   expect([1023, 1536, 3_806_117_632].map(formatBytes)).toEqual(['1,023 B', '1.5 KiB', '3.54 GiB']);
-  expect([0, 0.0001, 0.0456, 0.456, 0.9999, 1].map(formatPercent)).toEqual(['0%', '<0.1%', '4.6%', '46%', '99.9%', '100%']);
-  expect([formatSi(2.5e12, 'FLOP/s'), plural(1, 'op'), plural(1137, 'op')]).toEqual(['2.5 TFLOP/s', '1 op', '1,137 ops']);
+  expect([0, 0.0001, 0.0456, 0.456, 0.9999, 1].map(formatPercent)).toEqual([
+    '0%',
+    '<0.1%',
+    '4.6%',
+    '46%',
+    '99.9%',
+    '100%',
+  ]);
+  expect([formatSi(2.5e12, 'FLOP/s'), plural(1, 'op'), plural(1137, 'op')]).toEqual([
+    '2.5 TFLOP/s',
+    '1 op',
+    '1,137 ops',
+  ]);
 });
 
 test.each([
-  ['conv', true], ['block*conv', true], ['conv*block', false], ['/2D$/', true], ['/^conv/', false], ['/(/', false], ['.', false],
+  ['conv', true],
+  ['block*conv', true],
+  ['conv*block', false],
+  ['/2D$/', true],
+  ['/^conv/', false],
+  ['/(/', false],
+  ['.', false],
 ])('searching block3/Conv2D for %s', (search, found) => {
   expect(searchMatcher(search)!('block3/Conv2D')).toBe(found);
 });

@@ -21,11 +21,17 @@ export interface InputFile {
 
 export function blobSource(blob: Blob): ByteSource {
   const read = (start: number, end: number): Promise<Uint8Array> =>
-    blob.slice(start, end).arrayBuffer().then(
-      (buffer) => new Uint8Array(buffer),
-      // A browser refuses to read a file that has changed since it was picked.
-      () => Promise.reject(new InputError('It changed or went away while it was being read. Open it again, or open a copy.')),
-    );
+    blob
+      .slice(start, end)
+      .arrayBuffer()
+      .then(
+        (buffer) => new Uint8Array(buffer),
+        // A browser refuses to read a file that has changed since it was picked.
+        () =>
+          Promise.reject(
+            new InputError('It changed or went away while it was being read. Open it again, or open a copy.'),
+          ),
+      );
   return { size: blob.size, read };
 }
 

@@ -8,20 +8,33 @@ import { expect, test } from 'vitest';
 import { hasShared, sharedPath } from '../../test/files.ts';
 
 const modules = Object.values(import.meta.glob('./gen/*.ts', { eager: true }));
-const ours = createRegistry(...modules.flatMap((module: any) => Object.values<any>(module)).filter((value) => value.kind === 'file'));
+const ours = createRegistry(
+  ...modules.flatMap((module: any) => Object.values<any>(module)).filter((value) => value.kind === 'file'),
+);
 
 const describe = (type) =>
   type.kind === 'enum'
     ? type.values.map(({ name, number }) => [name, number])
     : type.fields
         .map((field) => [
-          field.number, field.name, field.jsonName, field.fieldKind, field.scalar, field.mapKey, field.message?.typeName, field.enum?.typeName,
-          field.oneof?.name, field.presence, field.packed,
+          field.number,
+          field.name,
+          field.jsonName,
+          field.fieldKind,
+          field.scalar,
+          field.mapKey,
+          field.message?.typeName,
+          field.enum?.typeName,
+          field.oneof?.name,
+          field.presence,
+          field.packed,
         ])
         .sort((a, b) => a[0] - b[0]);
 
 test.skipIf(!hasShared)("every message and enum equals TensorFlow's, field for field", () => {
-  const reference = createFileRegistry(fromBinary(FileDescriptorSetSchema, readFileSync(sharedPath('schema/tensorflow.binpb'))));
+  const reference = createFileRegistry(
+    fromBinary(FileDescriptorSetSchema, readFileSync(sharedPath('schema/tensorflow.binpb'))),
+  );
   const types = [...ours];
   for (const root of ['RunMetadata', 'SavedModel', 'Event', 'ApiDefs', 'profiler.XSpace', 'data.model.ModelProto']) {
     expect(types.map(({ typeName }) => typeName)).toContain(`tensorflow.${root}`);

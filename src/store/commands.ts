@@ -42,7 +42,9 @@ export function listCommands(wanted: (command: Command) => boolean): [section: s
   const { groups } = useCommandGroups.getState();
   for (const { section, commands } of groups.toSorted((a, b) => Number(!a.scope) - Number(!b.scope))) {
     const listed = sections.get(section) ?? [];
-    const added = commands.current.filter((command) => wanted(command) && !listed.some(({ title }) => title === command.title));
+    const added = commands.current.filter(
+      (command) => wanted(command) && !listed.some(({ title }) => title === command.title),
+    );
     if (added.length > 0) sections.set(section, [...listed, ...added]);
   }
   return [...sections];

@@ -17,7 +17,9 @@ async function hashPieces(blob: Blob): Promise<string> {
     const bytes = await blob.slice(piece * PIECE_BYTES, (piece + 1) * PIECE_BYTES).arrayBuffer();
     digests.set(await sha256(new Uint8Array(bytes)), 32 * piece);
   }
-  const hash = Array.from((await sha256(digests)).subarray(0, HASH_BYTES), (byte) => byte.toString(16).padStart(2, '0')).join('');
+  const hash = Array.from((await sha256(digests)).subarray(0, HASH_BYTES), (byte) =>
+    byte.toString(16).padStart(2, '0'),
+  ).join('');
   known.set(blob, hash);
   return hash;
 }

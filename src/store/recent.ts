@@ -68,7 +68,10 @@ export async function keepRecent(profile: OpenProfile): Promise<void> {
     }
     // Bytes that are already stored are not written again.
     const same = stored.find((other) => other.key === key);
-    await db.put(STORE, { ...entry, files: files.map((file, index) => ({ ...file, blob: same?.files[index].blob ?? file.blob })) });
+    await db.put(STORE, {
+      ...entry,
+      files: files.map((file, index) => ({ ...file, blob: same?.files[index].blob ?? file.blob })),
+    });
   }).catch(() => {});
 }
 

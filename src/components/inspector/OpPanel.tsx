@@ -1,4 +1,4 @@
-import { X } from 'lucide-react';
+import { ArrowLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SelectedOp } from '../../engine/queries/inspector.ts';
 import type { Selection } from '../../model/selection.ts';
@@ -8,7 +8,7 @@ import { showView } from '../../store/navigation.ts';
 import { useSession } from '../../store/session.ts';
 import { useQuery } from '../../store/use-query.ts';
 import { SignatureSection } from '../registry/SignatureSection.tsx';
-import { Button, IconButton } from '../ui/Button.tsx';
+import { Button } from '../ui/Button.tsx';
 import { CopyButton, Note, Section, Swatch } from '../ui/content.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { useTheme } from '../ui/use-theme.ts';
@@ -20,23 +20,43 @@ export function OpPanel({ selection }: { selection: Selection }): ReactNode {
   const { data: selected, pending } = useQuery('selectedOp', selection);
   const neighbours = useQuery('selectedNeighbours', selected ? selection : undefined).data;
   const inputCount = neighbours?.inputs.shown.filter(({ port }) => port !== undefined).length;
-  const signature = useQuery('opSignature', selected?.op ? { op: selected.op, selection, inputCount, outputCount: selected.outputs.length } : undefined).data;
+  const signature = useQuery(
+    'opSignature',
+    selected?.op ? { op: selected.op, selection, inputCount, outputCount: selected.outputs.length } : undefined,
+  ).data;
   const ownSignature = signature?.card.name === selected?.op ? signature : null;
   return (
     <div aria-busy={pending}>
       <Heading selection={selection} selected={selected} />
-      {selected === null && <div className={styles.padded}><Note>This step has no op of that name.</Note></div>}
+      {selected === null && (
+        <div className={styles.padded}>
+          <Note>This step has no op of that name.</Note>
+        </div>
+      )}
       {selected && (
         <>
-          {selected.execution && <ExecutionSection execution={selected.execution} picked={selection.startNs !== undefined} runs={selected.runs} />}
+          {selected.execution && (
+            <ExecutionSection
+              execution={selected.execution}
+              picked={selection.startNs !== undefined}
+              runs={selected.runs}
+            />
+          )}
           {selected.runs && <RunsSection runs={selected.runs} execution={selected.execution} />}
           <OutputsSection outputs={selected.outputs} names={ownSignature?.outputNames ?? []} />
-          {neighbours && <NeighbourSection title="Inputs" list={neighbours.inputs} names={ownSignature?.inputNames ?? []} />}
-{neighbours && <NeighbourSection title="Consumers" list={neighbours.consumers} names={[]} />}
-<SignatureSection signature={ownSignature} />
+          {neighbours && (
+            <NeighbourSection title="Inputs" list={neighbours.inputs} names={ownSignature?.inputNames ?? []} />
+          )}
+          {neighbours && <NeighbourSection title="Consumers" list={neighbours.consumers} names={[]} />}
+          <SignatureSection signature={ownSignature} />
           {selected.execution && selected.execution.fields.length > 0 && (
             <Section title="Recorded details">
-              <Facts facts={selected.execution.fields.map(({ name, value }) => ({ label: name, value: <span className={styles.long}>{value}</span> }))} />
+              <Facts
+                facts={selected.execution.fields.map(({ name, value }) => ({
+                  label: name,
+                  value: <span className={styles.long}>{value}</span>,
+                }))}
+              />
             </Section>
           )}
         </>
@@ -45,18 +65,38 @@ export function OpPanel({ selection }: { selection: Selection }): ReactNode {
   );
 }
 
-function Heading({ selection, selected }: { selection: Selection; selected: SelectedOp | null | undefined }): ReactNode {
+function Heading({
+  selection,
+  selected,
+}: {
+  selection: Selection;
+  selected: SelectedOp | null | undefined;
+}): ReactNode {
   const theme = useTheme();
   const view = useSession((session) => session.view);
   return (
     <header className={styles.heading}>
+      <Button variant="link" icon={ArrowLeft} className={styles.back} onClick={() => select(null)}>
+        Summary and findings
+      </Button>
       <h2 className={styles.long}>{selection.node}</h2>
       <CopyButton label="Copy the name" text={selection.node} />
-      <IconButton icon={X} label="Clear the selection" onClick={() => select(null)} />
       <p>
-        {selected?.op && selected.op !== selection.node && <span><Swatch colour={opColour(selected.op, theme)} /> {selected.op}</span>}
-        {selected?.execution && view !== 'timeline' && <Button variant="link" onClick={() => showView('timeline')}>Show in timeline</Button>}
-        {selected?.graphKey && view !== 'graph' && <Button variant="link" onClick={() => showView('graph')}>Show in graph</Button>}
+        {selected?.op && selected.op !== selection.node && (
+          <span>
+            <Swatch colour={opColour(selected.op, theme)} /> {selected.op}
+          </span>
+        )}
+        {selected?.execution && view !== 'timeline' && (
+          <Button variant="link" onClick={() => showView('timeline')}>
+            Show in timeline
+          </Button>
+        )}
+        {selected?.graphKey && view !== 'graph' && (
+          <Button variant="link" onClick={() => showView('graph')}>
+            Show in graph
+          </Button>
+        )}
       </p>
     </header>
   );

@@ -25,20 +25,46 @@ export function SummaryPanel({ painted }: { painted: boolean }): ReactNode {
   return (
     <>
       <Section title="Summary" aside={type.split('.').at(-1)!.replace('chrome_trace', 'Chrome JSON')}>
-        {warnings.map((warning) => <Note key={warning} tone="warning">{warning}</Note>)}
-        {trace && <Boundary what="The figures"><TraceFigures trace={trace} /></Boundary>}
-        {verdict && <p><strong>{verdict.headline}:</strong> {verdict.sentence}</p>}
+        {warnings.map((warning) => (
+          <Note key={warning} tone="warning">
+            {warning}
+          </Note>
+        ))}
+        {trace && (
+          <Boundary what="The figures">
+            <TraceFigures trace={trace} />
+          </Boundary>
+        )}
+        {verdict && (
+          <p>
+            <strong>{verdict.headline}:</strong> {verdict.sentence}
+          </p>
+        )}
         <Facts
           facts={[
             ...(trace ? workFacts(trace.timeNs) : []),
-            graph && { label: graph.title, value: <Button variant="link" onClick={() => showView('graph')}>{plural(graph.nodes, 'node')}</Button> },
+            graph && {
+              label: graph.title,
+              value: (
+                <Button variant="link" onClick={() => showView('graph')}>
+                  {plural(graph.nodes, 'node')}
+                </Button>
+              ),
+            },
             graph && graph.functions > 0 && { label: 'Functions', value: formatCount(graph.functions) },
-            registry && { label: 'Op registry', value: `${plural(registry.ops, 'op')}, ${formatCount(registry.deprecated)} deprecated` },
+            registry && {
+              label: 'Op registry',
+              value: `${plural(registry.ops, 'op')}, ${formatCount(registry.deprecated)} deprecated`,
+            },
           ]}
         />
-        {costliest.length === 0 && graph && <p className="muted">Select a node to see its inputs, attributes and signature here.</p>}
+        {costliest.length === 0 && graph && (
+          <p className="muted">Select a node to see its inputs, attributes and signature here.</p>
+        )}
       </Section>
-      <Boundary what="The findings"><FindingsPanel /></Boundary>
+      <Boundary what="The findings">
+        <FindingsPanel />
+      </Boundary>
       {costliest.length > 0 && <Costliest nodes={costliest} measured={trace !== null} />}
     </>
   );
@@ -49,12 +75,24 @@ function TraceFigures({ trace }: { trace: NonNullable<Overview['trace']> }): Rea
   return (
     <Figures
       facts={[
-        { label: 'Elapsed', value: formatDuration(trace.spanNs), definition: 'From the first start to the last end, or the length of the chosen step.' },
-        { label: 'Events', value: formatCount(trace.events), definition: 'Every record in the file or step, those on mirrored lanes too.' },
+        {
+          label: 'Elapsed',
+          value: formatDuration(trace.spanNs),
+          definition: 'From the first start to the last end, or the length of the chosen step.',
+        },
+        {
+          label: 'Events',
+          value: formatCount(trace.events),
+          definition: 'Every record in the file or step, those on mirrored lanes too.',
+        },
         top && {
           label: top.source === 'estimate' ? 'Peak, estimated' : 'Peak memory',
           definition: `The most that the allocator ${top.key} held at once, with what it held before the step.`,
-          value: <Button variant="link" onClick={() => showView('memory')}>{formatBytes(top.peak.totalBytes)}</Button>,
+          value: (
+            <Button variant="link" onClick={() => showView('memory')}>
+              {formatBytes(top.peak.totalBytes)}
+            </Button>
+          ),
         },
       ]}
     />
@@ -64,7 +102,9 @@ function TraceFigures({ trace }: { trace: NonNullable<Overview['trace']> }): Rea
 function Costliest({ nodes, measured }: { nodes: CostlyNode[]; measured: boolean }): ReactNode {
   const theme = useTheme();
   const basis = measured ? (
-    <Term definition="Device time where the op has any, else host time, without what is nested in it. The share is of all ops' time summed, not of the elapsed time.">self time</Term>
+    <Term definition="Device time where the op has any, else host time, without what is nested in it. The share is of all ops' time summed, not of the elapsed time.">
+      self time
+    </Term>
   ) : (
     <Term definition="The cost graph's figure: the worst of all profiled runs, warm-up included.">compute cost</Term>
   );

@@ -18,7 +18,13 @@ function Folded({ count, children }: { count: number; children: ReactNode[] }): 
       {shown}
       {shown.length < count && (
         <li className="muted">
-          {unfolded ? `and ${formatCount(count - shown.length)} more` : <Button variant="link" onClick={() => setUnfolded(true)}>Show all {formatCount(count)}</Button>}
+          {unfolded ? (
+            `and ${formatCount(count - shown.length)} more`
+          ) : (
+            <Button variant="link" onClick={() => setUnfolded(true)}>
+              Show all {formatCount(count)}
+            </Button>
+          )}
         </li>
       )}
     </ul>
@@ -26,31 +32,50 @@ function Folded({ count, children }: { count: number; children: ReactNode[] }): 
 }
 
 function Size({ bytes, kind }: { bytes: number | null; kind: string }): ReactNode {
-  return bytes !== null && <span title={plural(bytes, 'byte')}>{formatBytes(bytes)} {kind}</span>;
+  return (
+    bytes !== null && (
+      <span title={plural(bytes, 'byte')}>
+        {formatBytes(bytes)} {kind}
+      </span>
+    )
+  );
 }
 
 /** `names` are those of the op's signature, by slot. */
 export function OutputsSection({ outputs, names }: { outputs: OutputDetail[]; names: string[] }): ReactNode {
-  return outputs.length > 0 && (
-    <Section title="Outputs">
-      <Folded count={outputs.length}>
-        {outputs.map(({ slot, dtype, shape, requestedBytes, allocatedBytes, allocator }, index) => (
-          <li key={index} className={styles.output}>
-            <span className={styles.port} title={`Slot ${slot}`}>{slot}{names[slot] && ` ${names[slot]}`}</span>
-            <span>{`${dtype} ${shape}`.trim() || <span className="muted">type not recorded</span>}</span>
-            <p>
-              <Size bytes={requestedBytes} kind="requested" />
-              <Size bytes={allocatedBytes} kind="allocated" />
-              {allocator && <span title="Allocator">{allocator}</span>}
-            </p>
-          </li>
-        ))}
-      </Folded>
-    </Section>
+  return (
+    outputs.length > 0 && (
+      <Section title="Outputs">
+        <Folded count={outputs.length}>
+          {outputs.map(({ slot, dtype, shape, requestedBytes, allocatedBytes, allocator }, index) => (
+            <li key={index} className={styles.output}>
+              <span className={styles.port} title={`Slot ${slot}`}>
+                {slot}
+                {names[slot] && ` ${names[slot]}`}
+              </span>
+              <span>{`${dtype} ${shape}`.trim() || <span className="muted">type not recorded</span>}</span>
+              <p>
+                <Size bytes={requestedBytes} kind="requested" />
+                <Size bytes={allocatedBytes} kind="allocated" />
+                {allocator && <span title="Allocator">{allocator}</span>}
+              </p>
+            </li>
+          ))}
+        </Folded>
+      </Section>
+    )
   );
 }
 
-export function NeighbourSection({ title, list, names }: { title: string; list: NeighbourList; names: string[] }): ReactNode {
+export function NeighbourSection({
+  title,
+  list,
+  names,
+}: {
+  title: string;
+  list: NeighbourList;
+  names: string[];
+}): ReactNode {
   const row = ({ label, selection, kind, port }: Neighbour, index: number): ReactNode => (
     <li key={index}>
       {port !== undefined && <span className={styles.port}>{names[port] ?? port}</span>}
@@ -58,5 +83,11 @@ export function NeighbourSection({ title, list, names }: { title: string; list: 
       {kind !== 'data' && <Badge>{kind}</Badge>}
     </li>
   );
-  return list.count > 0 && <Section title={title} aside={formatCount(list.count)}><Folded count={list.count}>{list.shown.map(row)}</Folded></Section>;
+  return (
+    list.count > 0 && (
+      <Section title={title} aside={formatCount(list.count)}>
+        <Folded count={list.count}>{list.shown.map(row)}</Folded>
+      </Section>
+    )
+  );
 }

@@ -17,29 +17,63 @@ const WORK_NOTES = new Map<Work, string>([
   [Work.Mirror, 'This repeats another event, so it is in no total.'],
 ]);
 
-export function ExecutionSection({ execution, picked, runs }: { execution: Execution; picked: boolean; runs: Runs | null }): ReactNode {
+export function ExecutionSection({
+  execution,
+  picked,
+  runs,
+}: {
+  execution: Execution;
+  picked: boolean;
+  runs: Runs | null;
+}): ReactNode {
   const { selection, name, lane, work, selfNs, queueDelayNs, computeStartNs = 0, computeEndNs, transfer } = execution;
   const { startNs = 0, durationNs = 0 } = selection;
   return (
-    <Section title={picked || !runs || runs.count === 1 ? 'Time' : 'Longest run'} aside={<Term definition={lane.description}>{`${selection.device} · ${lane.name}`}</Term>}>
+    <Section
+      title={picked || !runs || runs.count === 1 ? 'Time' : 'Longest run'}
+      aside={<Term definition={lane.description}>{`${selection.device} · ${lane.name}`}</Term>}
+    >
       <Figures
         facts={[
-          { label: 'Duration', value: formatDuration(durationNs), definition: 'From its start to its end: the length of its bar.' },
+          {
+            label: 'Duration',
+            value: formatDuration(durationNs),
+            definition: 'From its start to its end: the length of its bar.',
+          },
           { label: 'Start', value: formatDuration(startNs), definition: 'From the start of the trace.' },
-          selfNs !== durationNs && work <= Work.Transfer && { label: 'Self', value: formatDuration(selfNs), definition: 'Its duration, less what is nested in it.' },
+          selfNs !== durationNs &&
+            work <= Work.Transfer && {
+              label: 'Self',
+              value: formatDuration(selfNs),
+              definition: 'Its duration, less what is nested in it.',
+            },
         ]}
       />
       <Facts
         facts={[
-          name !== selection.node && { label: work === Work.Kernel ? 'Kernel' : 'Name', value: <span className={styles.long}>{name}</span> },
-          queueDelayNs !== undefined && { label: 'Queued for', value: formatDuration(queueDelayNs), definition: 'From becoming ready to being taken up by a thread.' },
+          name !== selection.node && {
+            label: work === Work.Kernel ? 'Kernel' : 'Name',
+            value: <span className={styles.long}>{name}</span>,
+          },
+          queueDelayNs !== undefined && {
+            label: 'Queued for',
+            value: formatDuration(queueDelayNs),
+            definition: 'From becoming ready to being taken up by a thread.',
+          },
           computeEndNs !== undefined && {
-            label: 'Computing', value: formatDuration(computeEndNs - computeStartNs),
+            label: 'Computing',
+            value: formatDuration(computeEndNs - computeStartNs),
             definition: 'Inside the op’s own code. The rest of its bar is preparing inputs and handing on outputs.',
           },
           transfer && { label: 'Direction', value: transfer.direction },
           transfer?.bytes ? { label: 'Size', value: formatBytes(transfer.bytes) } : null,
-          transfer?.bytes && durationNs > 0 ? { label: 'Rate', value: formatSi((transfer.bytes * 1e9) / durationNs, 'B/s'), definition: 'Size over duration.' } : null,
+          transfer?.bytes && durationNs > 0
+            ? {
+                label: 'Rate',
+                value: formatSi((transfer.bytes * 1e9) / durationNs, 'B/s'),
+                definition: 'Size over duration.',
+              }
+            : null,
         ]}
       />
       {WORK_NOTES.has(work) && <Note>{WORK_NOTES.get(work)}</Note>}
@@ -55,8 +89,16 @@ export function RunsSection({ runs, execution }: { runs: Runs; execution: Execut
     <Section title="All its runs">
       <Facts
         facts={[
-          { label: 'Runs', value: formatCount(runs.count), definition: 'Executions of the node, however many kernels each launched.' },
-          { label: 'Total', value: formatDuration(runs.totalNs), definition: 'Device time where the op has any, else host time, summed over its runs.' },
+          {
+            label: 'Runs',
+            value: formatCount(runs.count),
+            definition: 'Executions of the node, however many kernels each launched.',
+          },
+          {
+            label: 'Total',
+            value: formatDuration(runs.totalNs),
+            definition: 'Device time where the op has any, else host time, summed over its runs.',
+          },
           runs.count > 1 && { label: 'Median', value: formatDuration(runs.medianNs) },
           runs.count > 1 && { label: 'Longest', value: formatDuration(runs.longestNs) },
           ...(kinds.length > 1 ? kinds : []),

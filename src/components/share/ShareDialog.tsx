@@ -36,15 +36,25 @@ export default function ShareDialog(): ReactNode {
   const extents = [
     { value: 'all', label: 'Everything' },
     { value: 'step', label: 'This step', disabled: !canCut || !hasSteps || step === null },
-    { value: 'range', label: range ? `The selected ${formatDuration(range.endNs - range.startNs)}` : 'A dragged range', disabled: !canCut || !range },
+    {
+      value: 'range',
+      label: range ? `The selected ${formatDuration(range.endNs - range.startNs)}` : 'A dragged range',
+      disabled: !canCut || !range,
+    },
   ] as const;
   const names = profiles.map(({ id }) => id).join(' and ');
   return (
     <Dialog title="Share this view" onClose={() => showDialog(null)}>
       <div className={styles.body}>
-        <p className={styles.lead}>Each way restores the view, zoom, selection and search of {names}. Nothing is uploaded.</p>
+        <p className={styles.lead}>
+          Each way restores the view, zoom, selection and search of {names}. Nothing is uploaded.
+        </p>
         {IS_LOCAL_ADDRESS.test(location.href) && (
-          <div className={styles.lead}><Note>This viewer’s address is on your own machine, so its links work only there. The HTML file works anywhere.</Note></div>
+          <div className={styles.lead}>
+            <Note>
+              This viewer’s address is on your own machine, so its links work only there. The HTML file works anywhere.
+            </Note>
+          </div>
         )}
         {hosted && (
           <Section title="Link to the hosted file">
@@ -53,18 +63,31 @@ export default function ShareDialog(): ReactNode {
           </Section>
         )}
         <Section title="Link for someone who has the file">
-          <p>Carries the file’s name and a hash of its contents, but none of its data. It opens at once for whoever has opened the file here, and otherwise asks for it.</p>
+          <p>
+            Carries the file’s name and a hash of its contents, but none of its data. It opens at once for whoever has
+            opened the file here, and otherwise asks for it.
+          </p>
           <PendingAddress label="Link for someone who has the file" make={makeHashAddress} extent="all" />
         </Section>
         <Section title="Send a copy of the profile">
           <p>
-            Carries names of ops, devices and hosts, with times, shapes, sizes, edges and each event’s details. Left out: tensor values and weights, free-text
-            attributes, compiled programs, and summaries such as losses, images and text.
+            Carries names of ops, devices and hosts, with times, shapes, sizes, edges and each event’s details. Left
+            out: tensor values and weights, free-text attributes, compiled programs, and summaries such as losses,
+            images and text.
           </p>
           <Segmented label="Include" value={choice} options={extents} onChange={setChoice} />
-          {choice !== 'all' && <p>Only the ops that run then are kept, so memory figures cover only what they allocate. Graphs stay whole.</p>}
+          {choice !== 'all' && (
+            <p>
+              Only the ops that run then are kept, so memory figures cover only what they allocate. Graphs stay whole.
+            </p>
+          )}
           <h4>Inside a link</h4>
-          <PendingAddress key={choice} label="Link with the profile inside" make={makeCarryingAddress} extent={extent} />
+          <PendingAddress
+            key={choice}
+            label="Link with the profile inside"
+            make={makeCarryingAddress}
+            extent={extent}
+          />
           <h4>As one HTML file</h4>
           <SavePage key={`page ${choice}`} extent={extent} />
         </Section>
@@ -81,12 +104,25 @@ async function makeCarryingAddress(extent: Extent): Promise<Outcome> {
   const link = await carryingLink(extent, LONGEST_LINK_CHARS);
   const address = link && addressOf(link);
   if (address && address.length <= LONGEST_LINK_CHARS) return { address };
-  return { reason: `Too large for a link, whose limit is ${formatCount(LONGEST_LINK_CHARS)} characters. Cut it down, or use the HTML file.` };
+  return {
+    reason: `Too large for a link, whose limit is ${formatCount(LONGEST_LINK_CHARS)} characters. Cut it down, or use the HTML file.`,
+  };
 }
 
-function PendingAddress({ label, make, extent }: { label: string; make: (extent: Extent) => Promise<Outcome>; extent: Extent }): ReactNode {
+function PendingAddress({
+  label,
+  make,
+  extent,
+}: {
+  label: string;
+  make: (extent: Extent) => Promise<Outcome>;
+  extent: Extent;
+}): ReactNode {
   const [outcome, setOutcome] = useState<Outcome>({ reason: 'Preparing…' });
-  useEffect(() => void make(extent).then(setOutcome, (error) => setOutcome({ reason: messageOf(error) })), [make, extent]);
+  useEffect(
+    () => void make(extent).then(setOutcome, (error) => setOutcome({ reason: messageOf(error) })),
+    [make, extent],
+  );
   return <Address label={label} outcome={outcome} />;
 }
 
@@ -113,7 +149,13 @@ function SavePage({ extent }: { extent: Extent }): ReactNode {
   };
   return (
     <div className={styles.row}>
-      <Button variant="primary" icon={Download} onClick={() => void save().catch((error) => setStatus(messageOf(error)))}>Save HTML file</Button>
+      <Button
+        variant="primary"
+        icon={Download}
+        onClick={() => void save().catch((error) => setStatus(messageOf(error)))}
+      >
+        Save HTML file
+      </Button>
       <output>{status}</output>
     </div>
   );

@@ -11,6 +11,11 @@ const DIALOGS = {
 
 export function Dialogs(): ReactNode {
   const dialog = usePanels((panels) => panels.dialog);
-  const Shown = dialog && DIALOGS[dialog].Component;
-  return Shown && <Boundary key={dialog} what="The dialog"><Shown /></Boundary>;
+  if (!dialog) return null;
+  const { Component } = DIALOGS[dialog];
+  return (
+    <Boundary key={dialog} what="The dialog">
+      <Component />
+    </Boundary>
+  );
 }

@@ -56,7 +56,9 @@ export function Header(): ReactNode {
         <ViewTabs profile={profile} />
         <SearchBox />
         <div className={styles.headerActions}>
-<Button icon={Share2} onClick={() => showDialog('share')}>Share</Button>
+          <Button icon={Share2} onClick={() => showDialog('share')}>
+            Share
+          </Button>
           <IconButton icon={PanelRight} label="Inspector" pressed={inspectorShown} onClick={toggleInspector} />
           <Menu label="More" items={more} trigger={<IconButton icon={Ellipsis} label="More" />} />
         </div>

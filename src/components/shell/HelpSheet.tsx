@@ -7,7 +7,13 @@ import { showDialog } from './panels.ts';
 const MOD = /Mac|iPhone|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl+';
 
 export function Keys({ keys = [] }: { keys?: string[] }): ReactNode {
-  return <span className={styles.keys}>{keys.map((key) => <kbd key={key}>{key.replace('Mod+', MOD)}</kbd>)}</span>;
+  return (
+    <span className={styles.keys}>
+      {keys.map((key) => (
+        <kbd key={key}>{key.replace('Mod+', MOD)}</kbd>
+      ))}
+    </span>
+  );
 }
 
 export default function HelpSheet(): ReactNode {
@@ -22,7 +28,9 @@ export default function HelpSheet(): ReactNode {
               {commands.map(({ title, keys }) => (
                 <Fragment key={title}>
                   <dt>{title}</dt>
-                  <dd><Keys keys={keys} /></dd>
+                  <dd>
+                    <Keys keys={keys} />
+                  </dd>
                 </Fragment>
               ))}
             </dl>

@@ -28,18 +28,27 @@ export default function Palette(): ReactNode {
           <Command.Empty>No action or op matches.</Command.Empty>
           {sections.map(([section, commands]) => {
             const shown = commands.filter(({ title }) => matches?.(`${section} ${title}`) ?? true);
-            return shown.length > 0 && (
-              <Command.Group key={section} heading={section}>
-                {shown.map(({ title, keys, run }) => (
-                  <Command.Item key={title} value={`${section} ${title}`} onSelect={() => choose(run)}>{title}<Keys keys={keys} /></Command.Item>
-                ))}
-              </Command.Group>
+            return (
+              shown.length > 0 && (
+                <Command.Group key={section} heading={section}>
+                  {shown.map(({ title, keys, run }) => (
+                    <Command.Item key={title} value={`${section} ${title}`} onSelect={() => choose(run)}>
+                      {title}
+                      <Keys keys={keys} />
+                    </Command.Item>
+                  ))}
+                </Command.Group>
+              )
             );
           })}
           {nodes.length > 0 && (
             <Command.Group heading="Ops">
               {nodes.map(({ selection, op }, index) => (
-                <Command.Item key={selection.node} value={`op ${index}`} onSelect={() => choose(() => select(selection))}>
+                <Command.Item
+                  key={selection.node}
+                  value={`op ${index}`}
+                  onSelect={() => choose(() => select(selection))}
+                >
                   <PathText>{selection.node}</PathText>
                   <span className="muted">{op}</span>
                 </Command.Item>

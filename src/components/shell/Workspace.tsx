@@ -57,7 +57,7 @@ export default function Workspace(): ReactNode {
           second={inspectorShown && inspector}
         />
       </div>
-<Dialogs />
+      <Dialogs />
     </Tooltip.Provider>
   );
 }

@@ -14,7 +14,10 @@ export function StartPage(): ReactNode {
     <main className={styles.page}>
       <div className={styles.column}>
         <header className={styles.masthead}>
-          <h1><Logo sizeCssPx={34} />Stepscope</h1>
+          <h1>
+            <Logo sizeCssPx={34} />
+            Stepscope
+          </h1>
           <p>See where a TensorFlow step’s time and memory went, and what to do about it.</p>
         </header>
         <DropZone />
@@ -47,18 +50,33 @@ function DropZone(): ReactNode {
   const missing = useAwaitedLink((state) => state.awaited?.missing);
   return (
     <section className={styles.drop} aria-label="Open a profile">
-      <h2>{missing ? `This link needs ${missing.map(({ name }) => name).join(', ')}` : 'Drop a profile or a log folder anywhere'}</h2>
+      <h2>
+        {missing
+          ? `This link needs ${missing.map(({ name }) => name).join(', ')}`
+          : 'Drop a profile or a log folder anywhere'}
+      </h2>
       <p>
         {missing
           ? 'The link holds the view but not the file. Drop your copy here, under any name, and the view is restored.'
           : 'RunMetadata, StepStats, CostGraphDef, XSpace, Chrome JSON, tfevents, GraphDef, SavedModel, tf.data models and op lists. Binary, text, JSON or gzip.'}
       </p>
       <div className={styles.buttons}>
-        <Button variant="primary" icon={FileUp} onClick={() => void pickFiles().then(receiveFiles)}>Choose files</Button>
-        <Button icon={FolderOpen} onClick={() => void pickFiles({ folder: true }).then(receiveFiles)}>Choose a folder</Button>
-        {missing && <Button variant="quiet" onClick={stopAwaiting}>Never mind</Button>}
+        <Button variant="primary" icon={FileUp} onClick={() => void pickFiles().then(receiveFiles)}>
+          Choose files
+        </Button>
+        <Button icon={FolderOpen} onClick={() => void pickFiles({ folder: true }).then(receiveFiles)}>
+          Choose a folder
+        </Button>
+        {missing && (
+          <Button variant="quiet" onClick={stopAwaiting}>
+            Never mind
+          </Button>
+        )}
       </div>
-      <p className={styles.promise}><ShieldCheck size={14} aria-hidden />Nothing leaves your machine: files are read in this tab.</p>
+      <p className={styles.promise}>
+        <ShieldCheck size={14} aria-hidden />
+        Nothing leaves your machine: files are read in this tab.
+      </p>
     </section>
   );
 }

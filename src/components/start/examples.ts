@@ -10,13 +10,35 @@ export interface Example {
 
 /** Real runs of TensorFlow 2.19 on a CPU, with random weights. */
 export const EXAMPLES: Example[] = [
-  { title: 'ResNet-50', question: 'Where do a training step’s time and memory go?', files: ['resnet50.run_metadata.pb'], view: 'timeline' },
-  { title: 'Three towers', question: 'What is the critical path across four devices?', files: ['towers_4cpu.run_metadata.pb'], view: 'graph' },
-  { title: 'Keras CNN', question: 'Eight steps, from the TensorFlow 2 profiler.', files: ['cnn.xplane.pb'], view: 'timeline' },
-  { title: 'Input pipeline', question: 'Which tf.data stage starves the model?', files: ['low_parallelism_map.model.pb'], view: 'pipeline' },
   {
-    title: 'A regression', question: 'Which op got slower between two runs?',
-    files: ['convnet_before.run_metadata.pb', 'convnet_after.run_metadata.pb'], view: 'compare',
+    title: 'ResNet-50',
+    question: 'Where do a training step’s time and memory go?',
+    files: ['resnet50.run_metadata.pb'],
+    view: 'timeline',
+  },
+  {
+    title: 'Three towers',
+    question: 'What is the critical path across four devices?',
+    files: ['towers_4cpu.run_metadata.pb'],
+    view: 'graph',
+  },
+  {
+    title: 'Keras CNN',
+    question: 'Eight steps, from the TensorFlow 2 profiler.',
+    files: ['cnn.xplane.pb'],
+    view: 'timeline',
+  },
+  {
+    title: 'Input pipeline',
+    question: 'Which tf.data stage starves the model?',
+    files: ['low_parallelism_map.model.pb'],
+    view: 'pipeline',
+  },
+  {
+    title: 'A regression',
+    question: 'Which op got slower between two runs?',
+    files: ['convnet_before.run_metadata.pb', 'convnet_after.run_metadata.pb'],
+    view: 'compare',
   },
   { title: 'SavedModel', question: 'What is inside an exported model?', files: ['cnn.saved_model.pb'], view: 'graph' },
 ];

@@ -30,8 +30,7 @@ export class Boundary extends Component<BoundaryProps, { failure: string | null 
   }
 
   override render(): ReactNode {
-    if (this.state.failure === null)
-      return this.props.children;
+    if (this.state.failure === null) return this.props.children;
     return (
       <div className={styles.failure} role="alert">
         <strong>{this.props.what} could not be shown</strong>

@@ -121,7 +121,13 @@ export function Dialog({
     if (!ref.current?.open) ref.current?.showModal();
   }, []);
   return (
-    <dialog ref={ref} className={clsx(styles.dialog, wide && styles.wide)} aria-label={title} closedby="any" onClose={onClose}>
+    <dialog
+      ref={ref}
+      className={clsx(styles.dialog, wide && styles.wide)}
+      aria-label={title}
+      closedby="any"
+      onClose={onClose}
+    >
       {!bare && (
         <header>
           <h2>{title}</h2>

@@ -37,7 +37,8 @@ const FOUND_NODES = 30;
 
 /** The selection's own graph, else the one shown first. */
 async function locateNode(run: Run, selection: Selection): Promise<{ key: string; graph: Graph; node: number } | null> {
-  const entry = run.graphs.find(({ key }) => key === selection.graph) ?? run.graphs.find(({ kind }) => kind !== 'labels');
+  const entry =
+    run.graphs.find(({ key }) => key === selection.graph) ?? run.graphs.find(({ kind }) => kind !== 'labels');
   const graph = await entry?.load();
   const node = graph ? findNode(graph, selection) : -1;
   return entry && graph && node >= 0 ? { key: entry.key, graph, node } : null;
@@ -81,7 +82,14 @@ async function selectedOp(run: Run, selection: Selection): Promise<SelectedOp | 
   const located = await locateNode(run, selection);
   const inGraph = { graphKey: located?.key ?? null, outputs: located ? graphOutputs(located.graph, located.node) : [] };
   if (!trace || event < 0) {
-    return located && { ...inGraph, op: located.graph.strings.get(located.graph.op[located.node]), execution: null, runs: null };
+    return (
+      located && {
+        ...inGraph,
+        op: located.graph.strings.get(located.graph.op[located.node]),
+        execution: null,
+        runs: null,
+      }
+    );
   }
   const execution = await describeExecution(trace, event);
   return {
@@ -103,7 +111,8 @@ async function selectedNeighbours(run: Run, selection: Selection): Promise<Neigh
   // An input that never ran, such as a Recv, is still a node of the graph.
   const graphInputs = new Map(ofNode?.inputs.shown.map(({ label, selection: input }) => [label, input]));
   for (const input of ofEvent.inputs.shown) input.selection ??= graphInputs.get(input.label) ?? null;
-  const orNodes = (side: keyof Neighbours): Neighbours[typeof side] => (ofEvent[side].count > 0 || !ofNode ? ofEvent : ofNode)[side];
+  const orNodes = (side: keyof Neighbours): Neighbours[typeof side] =>
+    (ofEvent[side].count > 0 || !ofNode ? ofEvent : ofNode)[side];
   return { inputs: orNodes('inputs'), consumers: orNodes('consumers') };
 }
 

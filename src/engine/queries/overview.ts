@@ -32,9 +32,14 @@ export interface Overview {
 
 const COSTLIEST = 8;
 
-export const nodeTotals: (run: Run) => Totals | null = memoize(({ trace, window }) => trace && totals(trace, { groupBy: 'node', window }));
+export const nodeTotals: (run: Run) => Totals | null = memoize(
+  ({ trace, window }) => trace && totals(trace, { groupBy: 'node', window }),
+);
 
-function ranked(timesNs: Float64Array, describe: (index: number) => Pick<CostlyNode, 'selection' | 'op'>): CostlyNode[] {
+function ranked(
+  timesNs: Float64Array,
+  describe: (index: number) => Pick<CostlyNode, 'selection' | 'op'>,
+): CostlyNode[] {
   const allNs = timesNs.reduce((sum, timeNs) => sum + timeNs, 0);
   return largest(timesNs, COSTLIEST)
     .filter((index) => timesNs[index] > 0)
@@ -48,13 +53,19 @@ async function costliest(run: Run): Promise<CostlyNode[]> {
     // Where a trace has ops, the runtime's wrappers around them are not what a user can change.
     const hasOps = table.label.some((label) => labels.isOp[label] === 1);
     const selfNs = table.selfNs.map((timeNs, row) => (!hasOps || labels.isOp[table.label[row]] ? timeNs : 0));
-    return ranked(selfNs, (row) => ({ selection: { node: table.nameOf(row) }, op: strings.get(labels.op[table.label[row]]) }));
+    return ranked(selfNs, (row) => ({
+      selection: { node: table.nameOf(row) },
+      op: strings.get(labels.op[table.label[row]]),
+    }));
   }
   const entry = run.graphs.find(({ kind }) => kind === 'cost');
   const graph = await entry?.load();
   const costsNs = graph && costTimesNs(graph);
   if (!entry || !graph || !costsNs) return [];
-  return ranked(costsNs, (node) => ({ selection: selectionOfNode(graph, entry.key, node), op: graph.strings.get(graph.op[node]) }));
+  return ranked(costsNs, (node) => ({
+    selection: selectionOfNode(graph, entry.key, node),
+    op: graph.strings.get(graph.op[node]),
+  }));
 }
 
 async function overview(run: Run): Promise<Overview> {
@@ -64,8 +75,19 @@ async function overview(run: Run): Promise<Overview> {
   return {
     type: run.profile.type,
     warnings: run.warnings,
-    trace: trace && range && { events: countEvents(trace, window), spanNs: range.endNs - range.startNs, timeNs: timeByWork(trace, window) },
-    graph: entry ? { title: entry.title, nodes: entry.nodeCount, functions: run.graphs.filter(({ kind }) => kind === 'function').length } : null,
+    trace: trace &&
+      range && {
+        events: countEvents(trace, window),
+        spanNs: range.endNs - range.startNs,
+        timeNs: timeByWork(trace, window),
+      },
+    graph: entry
+      ? {
+          title: entry.title,
+          nodes: entry.nodeCount,
+          functions: run.graphs.filter(({ kind }) => kind === 'function').length,
+        }
+      : null,
     verdict: run.pipeline && pipelineVerdict(run.pipeline),
     registry: run.opList && registrySummary(run.opList),
     costliest: await costliest(run),

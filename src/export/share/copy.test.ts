@@ -11,14 +11,24 @@ import { sharedCopy } from './copy.ts';
 
 const bytesOf = ({ data }) => gunzipSync(Buffer.from(data, 'base64url'));
 async function reopened(copy) {
-  const { profiles, failures } = await openFiles(copy.files.map((file) => ({ name: file.name, source: memorySource(bytesOf(file)) })), { type: copy.type });
+  const { profiles, failures } = await openFiles(
+    copy.files.map((file) => ({ name: file.name, source: memorySource(bytesOf(file)) })),
+    { type: copy.type },
+  );
   expect(failures).toEqual([]);
   expect(profiles).toHaveLength(1);
   return profiles[0];
 }
 const figures = async (run) => ({ ...(await summary(run, {})), name: '' });
 
-const references = ['corpus/run_metadata', 'corpus/tfevents', 'corpus/xspace', 'corpus/chrome_trace', 'corpus/saved_model', 'public']
+const references = [
+  'corpus/run_metadata',
+  'corpus/tfevents',
+  'corpus/xspace',
+  'corpus/chrome_trace',
+  'corpus/saved_model',
+  'public',
+]
   .flatMap(expectations)
   .map(([path]) => sharedPath(path));
 
@@ -33,7 +43,9 @@ test.each([examplePath('towers_4cpu.run_metadata.pb'), examplePath('low_parallel
 );
 
 test.skipIf(!hasShared)('the parts of a run join again', async () => {
-  const run = await runOf(...['step_stats', 'cost_graph', 'graph_def'].map((part) => sharedPath(`corpus/bare/cluster_towers.${part}.pb`)));
+  const run = await runOf(
+    ...['step_stats', 'cost_graph', 'graph_def'].map((part) => sharedPath(`corpus/bare/cluster_towers.${part}.pb`)),
+  );
   expect(await figures(await defaultRun(await reopened(await sharedCopy(run, 'all'))))).toEqual(await figures(run));
 });
 
@@ -49,18 +61,41 @@ describe('a copy leaves out', () => {
   });
 
   test("PyTorch's recorded inputs, and the keys beside the events", async () => {
-    const json = { host_name: SECRET, traceEvents: [{ ph: 'X', name: 'aten::add', ts: 1, dur: 2, args: { 'Concrete Inputs': [SECRET], 'Input Dims': [[7]] } }] };
+    const json = {
+      host_name: SECRET,
+      traceEvents: [
+        { ph: 'X', name: 'aten::add', ts: 1, dur: 2, args: { 'Concrete Inputs': [SECRET], 'Input Dims': [[7]] } },
+      ],
+    };
     const copy = await sharedCopy(await defaultRun(await openContent(JSON.stringify(json))), 'all');
-    expect(JSON.parse(bytesOf(copy!.files[0]).toString())).toEqual({ traceEvents: [{ ph: 'X', name: 'aten::add', ts: 1, dur: 2, args: { 'Input Dims': [[7]] } }] });
+    expect(JSON.parse(bytesOf(copy!.files[0]).toString())).toEqual({
+      traceEvents: [{ ph: 'X', name: 'aten::add', ts: 1, dur: 2, args: { 'Input Dims': [[7]] } }],
+    });
   });
 });
 
 describe('a cut copy', () => {
   test('of Chrome JSON keeps what overlaps the range, ends with their beginnings, and names', async () => {
     const at = (ph, name, ts, dur?) => ({ ph, name, ts, dur, pid: 1, tid: 1 });
-    const events = [{ ph: 'M', name: 'thread_name', pid: 1, tid: 1, args: { name: 'main' } }, at('B', 'early', 10), at('E', '', 12), at('B', 'long', 20), at('X', 'inside', 31, 2), at('X', 'late', 50, 1), at('E', '', 60)];
-    const copy = await sharedCopy(await defaultRun(await openContent(JSON.stringify(events))), { startNs: 20_000, endNs: 30_000 });
-    expect(JSON.parse(bytesOf(copy!.files[0]).toString()).traceEvents.map(({ ph, name }) => ph + name)).toEqual(['Mthread_name', 'Blong', 'Xinside', 'E']);
+    const events = [
+      { ph: 'M', name: 'thread_name', pid: 1, tid: 1, args: { name: 'main' } },
+      at('B', 'early', 10),
+      at('E', '', 12),
+      at('B', 'long', 20),
+      at('X', 'inside', 31, 2),
+      at('X', 'late', 50, 1),
+      at('E', '', 60),
+    ];
+    const copy = await sharedCopy(await defaultRun(await openContent(JSON.stringify(events))), {
+      startNs: 20_000,
+      endNs: 30_000,
+    });
+    expect(JSON.parse(bytesOf(copy!.files[0]).toString()).traceEvents.map(({ ph, name }) => ph + name)).toEqual([
+      'Mthread_name',
+      'Blong',
+      'Xinside',
+      'E',
+    ]);
     expect(copy!.shiftNs).toBe(10_000);
   });
 
@@ -73,7 +108,9 @@ describe('a cut copy', () => {
   });
 
   test('of an empty range is refused', async () => {
-    await expect(sharedCopy(await runOf(examplePath('convnet_before.run_metadata.pb')), { startNs: 9e12, endNs: 1e13 })).rejects.toThrow('No op runs');
+    await expect(
+      sharedCopy(await runOf(examplePath('convnet_before.run_metadata.pb')), { startNs: 9e12, endNs: 1e13 }),
+    ).rejects.toThrow('No op runs');
   });
 });
 

@@ -25,7 +25,6 @@ export interface SharedCopy {
 /** Base64 of more than this would not fit in a string. */
 const LARGEST_COPY_BYTES = 300 * 2 ** 20;
 
-
 /** A profile in its own formats, holding only what the views need, packed for a link or a page. `null` past `mostBytes`. */
 export async function sharedCopy(run: Run, extent: Extent, mostBytes?: number): Promise<SharedCopy | null> {
   const window = extent === 'all' ? null : extent === 'step' ? run.window : extent;
@@ -36,10 +35,13 @@ export async function sharedCopy(run: Run, extent: Extent, mostBytes?: number): 
     return stripMessage(message.schema!, bytes, (offset) => !cut || cut.keptOffsets.has(offset));
   };
   const ofEvents = messages.filter(({ event }) => event);
-  const contents: [name: string, pieces: () => Pieces | Promise<Pieces>][] = messages.filter(({ event }) => !event).map((message) => [
-    message.title,
-    async () => (message.schema ? [await strip(message)] : stripJson(message.source, await cutOf(run, message, window))),
-  ]);
+  const contents: [name: string, pieces: () => Pieces | Promise<Pieces>][] = messages
+    .filter(({ event }) => !event)
+    .map((message) => [
+      message.title,
+      async () =>
+        message.schema ? [await strip(message)] : stripJson(message.source, await cutOf(run, message, window)),
+    ]);
   if (ofEvents.length > 0) contents.unshift([run.profile.files[0].name, () => eventsFile(ofEvents, strip)]);
 
   const packed: { name: string; bytes: Uint8Array }[] = [];
@@ -47,12 +49,20 @@ export async function sharedCopy(run: Run, extent: Extent, mostBytes?: number): 
   for (const [name, pieces] of contents) {
     const bytes = await gzip(await pieces(), roomBytes);
     if (!bytes && mostBytes !== undefined) return null;
-    if (!bytes) throw new InputError(`Packed, it is larger than ${formatBytes(LARGEST_COPY_BYTES)}, which is the limit. Cut it to a step or a range.`);
+    if (!bytes)
+      throw new InputError(
+        `Packed, it is larger than ${formatBytes(LARGEST_COPY_BYTES)}, which is the limit. Cut it to a step or a range.`,
+      );
     roomBytes -= bytes.length;
     packed.push({ name: name.slice(name.lastIndexOf('/') + 1), bytes });
   }
   const type = ofEvents.length === 0 && messages.length === 1 ? messages[0].schema?.typeName : undefined;
-  const copy = window && (await reopen(packed.map(({ name, bytes }) => ({ name, source: memorySource(bytes) })), type));
+  const copy =
+    window &&
+    (await reopen(
+      packed.map(({ name, bytes }) => ({ name, source: memorySource(bytes) })),
+      type,
+    ));
   if (window && !copy?.trace) throw new InputError('No op runs in that range.');
   return {
     files: packed.map(({ name, bytes }) => ({ name, data: base64(bytes) })),
@@ -77,7 +87,10 @@ async function reopen(files: InputFile[], type: string | undefined): Promise<Con
 async function cutOf(run: Run, message: SourceMessage, runWindow: TimeRange | null): Promise<Cut | null> {
   if (!runWindow || !run.trace) return null;
   // A run of several hosts has one trace, so each message is read by itself to learn which events are its own.
-  const alone = run.messages.length === 1 ? run : await reopen([{ name: 'part', source: message.source }], message.schema?.typeName);
+  const alone =
+    run.messages.length === 1
+      ? run
+      : await reopen([{ name: 'part', source: message.source }], message.schema?.typeName);
   const trace = alone?.trace;
   if (!trace) return null;
   const offsetNs = Number(run.trace.originNs - trace.originNs);
@@ -88,4 +101,3 @@ async function cutOf(run: Run, message: SourceMessage, runWindow: TimeRange | nu
   }
   return { trace, window, keptOffsets };
 }
-

@@ -10,16 +10,20 @@ function record(event: MessageInitShape<typeof EventSchema>): Uint8Array {
 }
 
 /** An events file written afresh from runs and graphs alone, so that no summary can come along. */
-export async function* eventsFile(messages: SourceMessage[], strip: (message: SourceMessage) => Promise<Uint8Array>): AsyncGenerator<Uint8Array> {
+export async function* eventsFile(
+  messages: SourceMessage[],
+  strip: (message: SourceMessage) => Promise<Uint8Array>,
+): AsyncGenerator<Uint8Array> {
   yield record({ what: { case: 'fileVersion', value: 'brain.Event:2' } });
   for (const message of messages) {
     const { tag, step } = message.event!;
     const value = await strip(message);
     yield record({
       step: BigInt(step),
-      what: message.schema === RunMetadataSchema
-        ? { case: 'taggedRunMetadata', value: { tag, runMetadata: value } }
-        : { case: message.schema === GraphDefSchema ? 'graphDef' : 'metaGraphDef', value },
+      what:
+        message.schema === RunMetadataSchema
+          ? { case: 'taggedRunMetadata', value: { tag, runMetadata: value } }
+          : { case: message.schema === GraphDefSchema ? 'graphDef' : 'metaGraphDef', value },
     });
   }
 }

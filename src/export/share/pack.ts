@@ -13,7 +13,8 @@ export async function gzip(pieces: Pieces, mostBytes: number): Promise<Uint8Arra
   const writing = (async () => {
     for await (const piece of pieces) {
       const bytes = (typeof piece === 'string' ? new TextEncoder().encode(piece) : piece) as Uint8Array<ArrayBuffer>;
-      for (let at = 0; at < bytes.length; at += GZIP_PIECE_BYTES) await writer.write(bytes.subarray(at, at + GZIP_PIECE_BYTES));
+      for (let at = 0; at < bytes.length; at += GZIP_PIECE_BYTES)
+        await writer.write(bytes.subarray(at, at + GZIP_PIECE_BYTES));
     }
     await writer.close();
   })();
@@ -31,6 +32,7 @@ export async function gzip(pieces: Pieces, mostBytes: number): Promise<Uint8Arra
 /** In pieces, since the library's encoder appends a character at a time. */
 export function base64(bytes: Uint8Array): string {
   const pieces: string[] = [];
-  for (let at = 0; at < bytes.length; at += BASE64_PIECE_BYTES) pieces.push(base64Encode(bytes.subarray(at, at + BASE64_PIECE_BYTES), 'url'));
+  for (let at = 0; at < bytes.length; at += BASE64_PIECE_BYTES)
+    pieces.push(base64Encode(bytes.subarray(at, at + BASE64_PIECE_BYTES), 'url'));
   return pieces.join('');
 }

@@ -25,14 +25,51 @@ export const PRIVATE_FIELDS: ReadonlySet<DescField> = new Set([
 ]);
 
 /** A string attribute can hold anything, from a file's path to a compiled model with its weights. */
-export const STRING_ATTRIBUTE_FIELDS: ReadonlySet<DescField> = new Set([AttrValueSchema.field.s, AttrValue_ListValueSchema.field.s]);
+export const STRING_ATTRIBUTE_FIELDS: ReadonlySet<DescField> = new Set([
+  AttrValueSchema.field.s,
+  AttrValue_ListValueSchema.field.s,
+]);
 
 /** The string attributes that are shared all the same. */
 export const STRUCTURAL_ATTRIBUTES: ReadonlySet<string> = new Set([
   // They name parts of the graph.
-  'tensor_name', 'send_device', 'recv_device', 'frame_name', '_class', 'fused_ops', 'equation',
+  'tensor_name',
+  'send_device',
+  'recv_device',
+  'frame_name',
+  '_class',
+  'fused_ops',
+  'equation',
   // TensorFlow's ops allow only a few fixed words for them.
-  'align', 'batch_padding_policy', 'data_format', 'density_unit', 'direction', 'errors', 'filter_format', 'final_op', 'format', 'input_mode', 'input_quant_mode', 'loss_type', 'merge_op', 'method', 'mixed_priority_policy', 'mode', 'op_type', 'output_encoding', 'output_quant_mode', 'padding', 'pooling_type', 'reduce_op', 'reduce_type', 'reduction', 'reduction_type', 'rnn_mode', 'round_mode', 'split_type', 'unit'
+  'align',
+  'batch_padding_policy',
+  'data_format',
+  'density_unit',
+  'direction',
+  'errors',
+  'filter_format',
+  'final_op',
+  'format',
+  'input_mode',
+  'input_quant_mode',
+  'loss_type',
+  'merge_op',
+  'method',
+  'mixed_priority_policy',
+  'mode',
+  'op_type',
+  'output_encoding',
+  'output_quant_mode',
+  'padding',
+  'pooling_type',
+  'reduce_op',
+  'reduce_type',
+  'reduction',
+  'reduction_type',
+  'rnn_mode',
+  'round_mode',
+  'split_type',
+  'unit',
 ]);
 
 /** Of Chrome JSON: the keys beside `traceEvents` that are shared, and the argument in which PyTorch records values. */

@@ -41,7 +41,10 @@ function withoutValues(text: string): string {
 }
 
 /** An end goes with its beginning, names always stay, and flows and counters go by their time. */
-async function recordFilter(source: ByteSource, { trace, window, keptOffsets }: Cut): Promise<(offset: number, text: string) => boolean> {
+async function recordFilter(
+  source: ByteSource,
+  { trace, window, keptOffsets }: Cut,
+): Promise<(offset: number, text: string) => boolean> {
   const timeNs = (record: JsonRecord): number => Number(record.ts) * 1000;
   const first = JSON.parse((await readRecordAt(source, trace.recordOffset[0])).json()) as JsonRecord;
   const originNs = timeNs(first) - trace.startNs[0];
@@ -50,7 +53,8 @@ async function recordFilter(source: ByteSource, { trace, window, keptOffsets }: 
     const record = JSON.parse(text) as JsonRecord;
     const phase = String(record.ph);
     const atNs = timeNs(record) - originNs;
-    const kept = phase === 'M' || keptOffsets.has(offset) || (phase !== 'X' && atNs >= window.startNs && atNs <= window.endNs);
+    const kept =
+      phase === 'M' || keptOffsets.has(offset) || (phase !== 'X' && atNs >= window.startNs && atNs <= window.endNs);
     if (!/^[BE]$/i.test(phase)) return kept;
     const track = JSON.stringify(/[BE]/.test(phase) ? [record.pid, record.tid] : [record.cat, record.id, record.id2]);
     if (/E/i.test(phase)) return begun.get(track)?.pop() ?? false;

@@ -13,7 +13,11 @@ const ELLIPSIS = new TextEncoder().encode('…');
 const decoder = new TextDecoder();
 
 /** A message without what `policy.ts` keeps private, and without the events whose offsets `keepsEvent` refuses. */
-export function stripMessage(schema: DescMessage, bytes: Uint8Array, keepsEvent: (offset: number) => boolean): Uint8Array {
+export function stripMessage(
+  schema: DescMessage,
+  bytes: Uint8Array,
+  keepsEvent: (offset: number) => boolean,
+): Uint8Array {
   const stripper = new Stripper(bytes, keepsEvent);
   stripper.copyFields(wireFieldsOf(schema), bytes.length, false, 0);
   return stripper.output.subarray(0, stripper.written);
@@ -33,7 +37,8 @@ class Stripper {
   }
 
   copyFields(fields: WireFields, end: number, inheritsStrings: boolean, depth: number): void {
-    if (depth > LIMITS.nestingDepth) throw new InputError(`It nests more than ${LIMITS.nestingDepth} deep, which is the limit.`);
+    if (depth > LIMITS.nestingDepth)
+      throw new InputError(`It nests more than ${LIMITS.nestingDepth} deep, which is the limit.`);
     const { cursor } = this;
     let keepsStrings = inheritsStrings;
     while (cursor.pos < end) {
@@ -55,12 +60,15 @@ class Stripper {
         this.copy(start, tagEnd);
         const lengthAt = this.written;
         const payloadAt = (this.written += payload - tagEnd);
-        if (field.fields) this.copyFields(field.fields(), payloadEnd, keepsStrings || field.message === OpDefSchema, depth + 1);
+        if (field.fields)
+          this.copyFields(field.fields(), payloadEnd, keepsStrings || field.message === OpDefSchema, depth + 1);
         else if (keepsStrings || !STRING_ATTRIBUTE_FIELDS.has(field.declared!)) this.copy(payload, payloadEnd);
-        else if (payloadEnd - payload >= ELLIPSIS.length) for (const byte of ELLIPSIS) this.output[this.written++] = byte;
+        else if (payloadEnd - payload >= ELLIPSIS.length)
+          for (const byte of ELLIPSIS) this.output[this.written++] = byte;
         this.writeLength(lengthAt, payloadAt);
         // The key of an attribute map decides for the value that follows it.
-        if (!field.declared && !field.fields) keepsStrings = STRUCTURAL_ATTRIBUTES.has(decoder.decode(cursor.bytes.subarray(payload, payloadEnd)));
+        if (!field.declared && !field.fields)
+          keepsStrings = STRUCTURAL_ATTRIBUTES.has(decoder.decode(cursor.bytes.subarray(payload, payloadEnd)));
       }
       cursor.pos = payloadEnd;
     }
@@ -72,7 +80,10 @@ class Stripper {
   }
 
   private copy(start: number, end: number): void {
-    const { output, cursor: { bytes } } = this;
+    const {
+      output,
+      cursor: { bytes },
+    } = this;
     let { written } = this;
     for (let at = start; at < end; at++) output[written++] = bytes[at];
     this.written = written;
@@ -92,5 +103,7 @@ class Stripper {
 
 /** A message that holds records, as opposed to being one. */
 function isList({ message }: WireField): boolean {
-  return /\.(StepStats|DeviceStepStats|CostGraphDef|GraphDef|MetaGraphDef|FunctionDefLibrary|XPlane|XLine)$/.test(message?.typeName ?? '');
+  return /\.(StepStats|DeviceStepStats|CostGraphDef|GraphDef|MetaGraphDef|FunctionDefLibrary|XPlane|XLine)$/.test(
+    message?.typeName ?? '',
+  );
 }

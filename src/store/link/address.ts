@@ -75,7 +75,10 @@ function write(): void {
   const place = currentPlace();
   // A link that could not be followed yet stays in the address, to be reloaded or answered.
   if (linksBeingFollowed > 0 || useAwaitedLink.getState().awaited || (place === '' && writtenPlace === '')) return;
-  const groups = useSession.getState().profiles.filter((profile) => !isTransient(profile)).map(groupOf);
+  const groups = useSession
+    .getState()
+    .profiles.filter((profile) => !isTransient(profile))
+    .map(groupOf);
   const address = new URL(location.href);
   address.hash = formatFragment(currentLink(groups));
   // A frame must not fill its parent's history.

@@ -8,8 +8,10 @@ const DOWNLOAD_IT = 'Download the file and drop it here.';
 /** GitHub's own pages show a file inside HTML; its raw host serves the bytes, to any origin. */
 export function directAddress(url: string, base: string): URL {
   const address = URL.parse(url, base);
-  if (!address || !/^https?:$/.test(address.protocol)) throw new InputError('Its address is not an http or https address.');
-  const onGitHub = /^(www\.)?github\.com$/.test(address.hostname) && /^\/([^/]+\/[^/]+)\/(?:blob|raw)\/(.+)$/.exec(address.pathname);
+  if (!address || !/^https?:$/.test(address.protocol))
+    throw new InputError('Its address is not an http or https address.');
+  const onGitHub =
+    /^(www\.)?github\.com$/.test(address.hostname) && /^\/([^/]+\/[^/]+)\/(?:blob|raw)\/(.+)$/.exec(address.pathname);
   return onGitHub ? new URL(`https://raw.githubusercontent.com/${onGitHub[1]}/${onGitHub[2]}`) : address;
 }
 
@@ -38,7 +40,9 @@ export async function fetchFile(url: string, { ticket, signal }: Job): Promise<B
     },
   });
   return new Response(response.body?.pipeThrough(counter)).blob().catch(() => {
-    throw receivedBytes > LIMITS.unpackedBytes ? tooLarge : new InputError(`The download broke off after ${formatBytes(receivedBytes)}. Reload to try again.`);
+    throw receivedBytes > LIMITS.unpackedBytes
+      ? tooLarge
+      : new InputError(`The download broke off after ${formatBytes(receivedBytes)}. Reload to try again.`);
   });
 }
 
@@ -46,7 +50,8 @@ function whyRefused({ ok, status, redirected, headers }: Response, { host }: URL
   if (status === 404 || status === 410) {
     return `${host} has no such file (${status}). Check the address; some hosts also answer this for private files.`;
   }
-  if (status === 401 || status === 403) return `${host} wants you to log in, or refuses access (${status}). ${DOWNLOAD_IT}`;
+  if (status === 401 || status === 403)
+    return `${host} wants you to log in, or refuses access (${status}). ${DOWNLOAD_IT}`;
   if (!ok) return `${host} answered with error ${status}. Try again later.`;
   const isPage = headers.get('content-type')?.startsWith('text/html');
   return isPage && redirected ? `${host} redirected to a web page, probably a login page. ${DOWNLOAD_IT}` : null;
@@ -54,7 +59,10 @@ function whyRefused({ ok, status, redirected, headers }: Response, { host }: URL
 
 /** The browser hides why a request failed. A request that needs no permission tells a refusal from no answer. */
 async function whyBlocked(address: URL, signal: AbortSignal): Promise<string> {
-  const answers = await fetch(address, { method: 'HEAD', mode: 'no-cors', signal }).then(() => true, () => false);
+  const answers = await fetch(address, { method: 'HEAD', mode: 'no-cors', signal }).then(
+    () => true,
+    () => false,
+  );
   if (answers) {
     return `${address.host} answers, but does not let other sites read the file (CORS). It must send an Access-Control-Allow-Origin header. Or: ${DOWNLOAD_IT.toLowerCase()}`;
   }

@@ -24,7 +24,9 @@ export interface Following {
 }
 
 /** A link that waits for local files, and the files that it lacks. */
-export const useAwaitedLink = create<{ awaited: (Following & { missing: LinkedFile[] }) | null }>(() => ({ awaited: null }));
+export const useAwaitedLink = create<{ awaited: (Following & { missing: LinkedFile[] }) | null }>(() => ({
+  awaited: null,
+}));
 
 let askingNoticeId = 0;
 
@@ -51,7 +53,9 @@ export async function followLink(following: Following): Promise<void> {
     }
     const profiles: OpenProfile[] = [];
     for (const group of groups) {
-      profiles.push(...(closed.includes(group) ? await openGroup(group, local, following, job) : openProfilesOf(group)));
+      profiles.push(
+        ...(closed.includes(group) ? await openGroup(group, local, following, job) : openProfilesOf(group)),
+      );
     }
     if (profiles.length > 0 || following.problems.length > 0) showLink(following, profiles);
     return profiles;
@@ -60,16 +64,16 @@ export async function followLink(following: Following): Promise<void> {
 }
 
 /** Opens files that the user hands over, first offering them to a link that waits for them. */
-export async function receiveFiles(files: ProfileFile[]): Promise<void> {
+export async function receiveFiles(files: ProfileFile[]): Promise<unknown> {
   const { awaited } = useAwaitedLink.getState();
-  if (!awaited || files.length === 0) return void (await openProfiles(files));
+  if (!awaited || files.length === 0) return openProfiles(files);
   const found = await withProgress('Checking the file', () => findAmong(awaited.missing, files));
   if (found.size > 0) return followLink({ ...awaited, given: [...(awaited.given ?? []), ...files] });
   stopAwaiting();
   const opened = await openProfiles(files);
   if (opened.length === 0) return askFor(awaited, awaited.missing);
   const message = `Its contents differ from those of ${awaited.missing[0].name}, so the link's view was not restored.`;
-  notify({ kind: 'info', title: 'This is not the file that the link was made for', message });
+  return notify({ kind: 'info', title: 'This is not the file that the link was made for', message });
 }
 
 function isLocal({ url, data }: LinkedFile): boolean {
@@ -82,7 +86,9 @@ function openProfilesOf(group: LinkedGroup): OpenProfile[] {
       if (url !== undefined || data !== undefined) return url === file.url && data === file.data;
       return hash === undefined ? name === file.name : hash === file.hash;
     });
-  return useSession.getState().profiles.filter((profile) => (group.id ?? profile.id) === profile.id && groupOf(profile).files.every(isWanted));
+  return useSession
+    .getState()
+    .profiles.filter((profile) => (group.id ?? profile.id) === profile.id && groupOf(profile).files.every(isWanted));
 }
 
 async function findLocal(wanted: LinkedFile[], given: ProfileFile[]): Promise<Map<LinkedFile, Blob>> {
@@ -101,7 +107,8 @@ async function findAmong(wanted: LinkedFile[], files: ProfileFile[]): Promise<Ma
   for (const { name, blob } of files.toSorted((a, b) => isNamed(b) - isNamed(a) || a.blob.size - b.blob.size)) {
     if (found.size === wanted.length) break;
     const hash = await contentHash(blob).catch(() => null);
-    for (const file of wanted) if (file.hash === undefined ? file.name === name : file.hash === hash) found.set(file, blob);
+    for (const file of wanted)
+      if (file.hash === undefined ? file.name === name : file.hash === hash) found.set(file, blob);
   }
   return found;
 }
@@ -110,15 +117,26 @@ function askFor(following: Following, missing: LinkedFile[]): void {
   useAwaitedLink.setState({ awaited: { ...following, missing } });
   if (!useSession.getState().target) return;
   const title = `This link needs ${missing.map(({ name }) => name).join(', ')}`;
-  askingNoticeId = notify({ kind: 'info', title, message: 'Drop it here to see the view.', actions: [{ label: 'Never mind', run: stopAwaiting }] });
+  askingNoticeId = notify({
+    kind: 'info',
+    title,
+    message: 'Drop it here to see the view.',
+    actions: [{ label: 'Never mind', run: stopAwaiting }],
+  });
 }
 
-async function openGroup(group: LinkedGroup, local: Map<LinkedFile, Blob>, { transient }: Following, job: Job): Promise<OpenProfile[]> {
+async function openGroup(
+  group: LinkedGroup,
+  local: Map<LinkedFile, Blob>,
+  { transient }: Following,
+  job: Job,
+): Promise<OpenProfile[]> {
   const files: ProfileFile[] = [];
   for (const file of group.files) {
     const { name, url, data } = file;
     try {
-      const blob = url !== undefined ? await fetchFile(url, job) : data !== undefined ? decodeData(data) : local.get(file)!;
+      const blob =
+        url !== undefined ? await fetchFile(url, job) : data !== undefined ? decodeData(data) : local.get(file)!;
       files.push({ name, url, data, transient, blob });
     } catch (error) {
       job.signal.throwIfAborted();

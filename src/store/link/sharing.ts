@@ -18,7 +18,13 @@ export function addressOf(link: Link): string {
 export function hostedLink(): Link | null {
   const profiles = profilesInView();
   if (!profiles.every(({ files }) => files.every(({ url }) => url !== undefined))) return null;
-  return currentLink(profiles.map(({ id, chosenType, files }) => ({ id, type: chosenType, files: files.map(({ name, url }) => ({ name, url })) })));
+  return currentLink(
+    profiles.map(({ id, chosenType, files }) => ({
+      id,
+      type: chosenType,
+      files: files.map(({ name, url }) => ({ name, url })),
+    })),
+  );
 }
 
 /** Names each file by its content. */
@@ -38,7 +44,10 @@ export async function carryingLink(extent: Extent, mostBytes?: number): Promise<
   let shiftNs = 0;
   for (const { id } of profilesInView()) {
     const isCurrent = id === target.profileId;
-    const copy = await ask('sharedCopy', isCurrent ? target : { profileId: id, step: null }, { extent: isCurrent ? extent : 'all', mostBytes });
+    const copy = await ask('sharedCopy', isCurrent ? target : { profileId: id, step: null }, {
+      extent: isCurrent ? extent : 'all',
+      mostBytes,
+    });
     if (!copy) return null;
     groups.push({ id, type: copy.type, files: copy.files });
     if (isCurrent) shiftNs = copy.shiftNs;

@@ -23,16 +23,15 @@ const EXPORTERS = {
   },
   async chrome(engine, target) {
     const { trace, window } = await engine.run(target);
-    if (!trace) throw lacks(target, 'timings');
+    if (!trace) throw lacksTimings(target);
     return chromeJson(trace, window);
   },
   async csv(engine, target, groupBy) {
-    if (!(await engine.run(target)).trace) throw lacks(target, 'timings');
+    if (!(await engine.run(target)).trace) throw lacksTimings(target);
     return (await engine.ask('opsCsv', target, { groupBy })).stream();
   },
   async dot(engine, target) {
-    if ((await engine.run(target)).graphs.length === 0) throw lacks(target, 'graph');
-    return [];
+    return [await engine.ask('graphDot', target, null)];
   },
 } satisfies Record<string, Exporter>;
 
@@ -42,8 +41,8 @@ interface ExportFlags extends InputOptions {
   by: GroupBy;
 }
 
-function lacks({ profileId }: Target, part: string): InputError {
-  return new InputError(`${profileId} has no ${part} to export.`);
+function lacksTimings({ profileId }: Target): InputError {
+  return new InputError(`${profileId} has no timings to export.`);
 }
 
 export function addExportCommand(program: Command): void {

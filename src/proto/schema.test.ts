@@ -19,7 +19,6 @@ const describe = (type) =>
         .map((field) => [
           field.number,
           field.name,
-          field.jsonName,
           field.fieldKind,
           field.scalar,
           field.mapKey,

@@ -7,6 +7,7 @@ import { select } from '../../store/focus.ts';
 import { showView } from '../../store/navigation.ts';
 import { useSession } from '../../store/session.ts';
 import { useQuery } from '../../store/use-query.ts';
+import { GraphNodeSection } from '../graph/GraphNodeSection.tsx';
 import { SignatureSection } from '../registry/SignatureSection.tsx';
 import { Button } from '../ui/Button.tsx';
 import { CopyButton, Note, Section, Swatch } from '../ui/content.tsx';
@@ -48,6 +49,7 @@ export function OpPanel({ selection }: { selection: Selection }): ReactNode {
             <NeighbourSection title="Inputs" list={neighbours.inputs} names={ownSignature?.inputNames ?? []} />
           )}
           {neighbours && <NeighbourSection title="Consumers" list={neighbours.consumers} names={[]} />}
+          <GraphNodeSection selection={selection} />
           <SignatureSection signature={ownSignature} />
           {selected.execution && selected.execution.fields.length > 0 && (
             <Section title="Recorded details">

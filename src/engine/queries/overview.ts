@@ -3,7 +3,6 @@ import { selectionOfNode } from '../../analysis/locate.ts';
 import { pipelineVerdict, type Verdict } from '../../analysis/pipeline/verdict.ts';
 import { registrySummary, type RegistrySummary } from '../../analysis/registry/summary.ts';
 import { timeByWork, totals, type Totals } from '../../analysis/totals.ts';
-import { countEvents } from '../../analysis/trace-summary.ts';
 import { rangeOf } from '../../analysis/window.ts';
 import { memoize } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
@@ -77,7 +76,7 @@ async function overview(run: Run): Promise<Overview> {
     warnings: run.warnings,
     trace: trace &&
       range && {
-        events: countEvents(trace, window),
+        events: trace.recordCount,
         spanNs: range.endNs - range.startNs,
         timeNs: timeByWork(trace, window),
       },

@@ -30,7 +30,7 @@ const NOTHING: Intervals = { startNs: new Float64Array(0), endNs: new Float64Arr
 
 export const stepSplit = memoize(({ trace, window }: Run): StepSplit | null => {
   if (!trace || trace.spanNs === 0) return null;
-  const use = deviceUse(trace, window);
+  const use = trace.devices.some(({ kind }) => kind !== 'cpu') ? deviceUse(trace, window) : [];
   const traced = [...trace.devices.keys()].filter(
     (device) => trace.devices[device].kind !== 'cpu' && use[device].measured,
   );
@@ -154,7 +154,10 @@ function splitHost(trace: Trace, range: TimeRange): Timeshare {
   const input: [PartKind, Intervals] = ['input', roleIntervals(trace, Role.Input, lanes)];
   const communication: [PartKind, Intervals][] = [
     ['collectives', roleIntervals(trace, Role.Collective, lanes)],
-    ['copies', activeIntervals(trace, (event) => work[event] === Work.Transfer)],
+    [
+      'copies',
+      work.includes(Work.Transfer) ? activeIntervals(trace, (event) => work[event] === Work.Transfer) : NOTHING,
+    ],
   ];
   // A trace of threads also holds the pipeline's own ops, which must not pass for the step's computing.
   return share(range, tracesThreads(trace) ? [input, compute, ...communication] : [compute, ...communication, input]);

@@ -39,11 +39,14 @@ const STEADY_RULES: TimeRule[] = [
 /** When warm-up is this much of the profile, advice drawn from the profile's times would be advice on the warm-up. */
 const DISTORTED_SHARE = 0.4;
 
-/** What to fix: time before memory, and the most at stake first. `settings` is the pipeline's what-if. */
-export async function findings(run: Run, settings: Settings = {}): Promise<Finding[]> {
-  const step = stepOf(run);
+/**
+ * What to fix: time before memory, and the most at stake first. `settings` is the pipeline's what-if.
+ * Without `mayReread`, the rules that need memory records or links between events are left out.
+ */
+export async function findings(run: Run, settings: Settings = {}, mayReread: boolean = true): Promise<Finding[]> {
+  const step = stepOf(run, mayReread);
   const time = step ? await timeFindings(step) : [];
-  const peak = await notablePeak(run);
+  const peak = mayReread && (await notablePeak(run));
   const memory = peak ? [peakHolders(peak), await heldTensors(peak)] : [];
   return [...ranked([...time, run.pipeline && pipelineBottleneck(run.pipeline, settings)]), ...ranked(memory)];
 }

@@ -14,6 +14,8 @@ import type { Evidence, Finding } from './finding.ts';
 export interface Step extends StepSplit {
   run: Run;
   elapsedNs: number;
+  /** Whether a rule may ask `trace.details`, which reads the file again. */
+  mayReread: boolean;
 }
 
 export type TimeRule = (step: Step) => Finding | null | Promise<Finding | null>;
@@ -21,9 +23,9 @@ export type TimeRule = (step: Step) => Finding | null | Promise<Finding | null>;
 /** One traced step varies by this much from scheduling alone, and tracing adds as much. */
 const NOISE_NS = 1e6;
 
-export function stepOf(run: Run): Step | null {
+export function stepOf(run: Run, mayReread: boolean): Step | null {
   const split = stepSplit(run);
-  return split && { ...split, run, elapsedNs: split.range.endNs - split.range.startNs };
+  return split && { ...split, run, mayReread, elapsedNs: split.range.endNs - split.range.startNs };
 }
 
 /** Whether a time is above noise, and at least this part of the step. */

@@ -17,24 +17,32 @@ export function FindingsPanel(): ReactNode {
   const mayAsk = useHasPainted();
   const settings = usePipeline((pipeline) => pipeline.settings);
   const { data: breakdown } = useQuery('findingsBreakdown', mayAsk ? null : undefined);
-  const { data: findings } = useQuery('findingsList', mayAsk && breakdown !== undefined ? { settings } : undefined);
+  const target = useTarget();
+  const [thoroughFor, setThoroughFor] = useState<string>();
+  const params = { settings, thorough: thoroughFor === target.profileId };
+  const { data: list, pending } = useQuery('findingsList', mayAsk && breakdown !== undefined ? params : undefined);
   return (
     <>
       {breakdown && <BreakdownBar breakdown={breakdown} />}
-      {breakdown && findings === undefined && <Spinner label="Looking for what to fix" />}
-      {findings && (
+      {breakdown && list === undefined && <Spinner label="Looking for what to fix" />}
+      {list && (
         <Section title="Findings">
-          {findings.length === 0 ? (
+          {list.findings.length === 0 ? (
             <p className={styles.none}>
               <CircleCheck size={14} aria-hidden />
-              Nothing stands out.
+              {list.isPartial ? 'Nothing stands out in the times.' : 'Nothing stands out.'}
             </p>
           ) : (
             <ol className={styles.list}>
-              {findings.map((finding) => (
+              {list.findings.map((finding) => (
                 <FindingItem key={finding.rule} finding={finding} />
               ))}
             </ol>
+          )}
+          {list.isPartial && (
+            <Button disabled={pending} onClick={() => setThoroughFor(target.profileId)}>
+              {pending ? 'Reading the file again…' : 'Check memory and dependencies too'}
+            </Button>
           )}
         </Section>
       )}

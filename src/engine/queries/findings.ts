@@ -3,10 +3,25 @@ import { findings, type Finding } from '../../analysis/findings/index.ts';
 import type { Settings } from '../../analysis/pipeline/settings.ts';
 import type { Run } from '../../model/profile.ts';
 
+/** Past this, reading the file again would keep the views waiting, so it is done only on request. */
+const REREAD_EVENTS = 200_000;
+
+export interface FindingsList {
+  findings: Finding[];
+  /** The rules that read the file again were left out. */
+  isPartial: boolean;
+}
+
 export const findingsQueries = {
-  /** Needs only the columns, so it comes sooner than the findings, which read the file again. */
   findingsBreakdown: (run: Run): Breakdown | null => breakdown(run),
+
   /** `null` when the run has no times to judge. */
-  findingsList: async (run: Run, { settings }: { settings: Settings }): Promise<Finding[] | null> =>
-    run.trace || run.pipeline ? findings(run, settings) : null,
+  async findingsList(
+    run: Run,
+    { settings, thorough }: { settings: Settings; thorough: boolean },
+  ): Promise<FindingsList | null> {
+    if (!run.trace && !run.pipeline) return null;
+    const isPartial = !thorough && (run.trace?.eventCount ?? 0) > REREAD_EVENTS;
+    return { findings: await findings(run, settings, !isPartial), isPartial };
+  },
 };

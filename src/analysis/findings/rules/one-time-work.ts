@@ -92,7 +92,7 @@ function driverStart(step: Step): OneTimeWork | null {
 async function autotuning(step: Step): Promise<OneTimeWork | null> {
   const { trace } = step;
   const { startNs, durationNs, labels, label, work, strings } = trace;
-  if (step.accelerators.length === 0) return null;
+  if (!step.mayReread || step.accelerators.length === 0) return null;
   const links = await trace.details.links();
   const awaited = new Uint32Array(trace.eventCount);
   links.kind.forEach((kind, link) => {

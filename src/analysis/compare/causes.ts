@@ -13,7 +13,6 @@ const COMPARED_FACTS = [
   ['op', 'Op type'],
   ['device', 'Device'],
   ['outputs', 'Output'],
-  ['settings', 'Settings'],
   ['kernels', 'Kernels'],
 ] as const;
 /** Work that falls on either side of a step's edge moves a mean count a little. */
@@ -22,6 +21,13 @@ const NOTABLE_RUNS_CHANGE = 0.1;
 /** What is known on one side only is no difference. */
 function difference(what: string, before: string | undefined, after: string | undefined): Cause[] {
   return before && after && before !== after ? [{ what, before, after }] : [];
+}
+
+function settingChanges({ settings: before }: NodeFacts, { settings: after }: NodeFacts): Cause[] {
+  if (!before || !after) return [];
+  return [...new Set([...after.keys(), ...before.keys()])].flatMap((name) =>
+    difference(name, before.get(name) ?? 'none', after.get(name) ?? 'none'),
+  );
 }
 
 function hostsOf({ before, after }: Comparison): Set<string> {
@@ -57,6 +63,7 @@ export const causesOf = memoize(async (comparison: Comparison): Promise<(row: nu
     return [
       ...[...new Set(after.inputs)].flatMap(inputChange),
       ...COMPARED_FACTS.flatMap(([key, what]) => difference(what, before[key], after[key])),
+      ...settingChanges(before, after),
       ...(moved ? difference('Host', before.host, after.host) : []),
       ...(runsDiffer ? difference('Runs', formatNumber(beforeRuns), formatNumber(afterRuns)) : []),
     ];

@@ -18,8 +18,8 @@ export function pipelineReadings(run: Run): Reading[] {
     const title = repeat > 1 ? `${name} (${repeat})` : name;
     seen.set(name, repeat);
     titles.set(fold, title);
-    const settings = parameters.map((parameter) => `${parameter.name} ${formatNumber(parameter.value)}`).join(', ');
-    facts.set(title, { op: name, settings: settings || 'none', inputs: [] });
+    const settings = new Map(parameters.map((parameter) => [parameter.name, formatNumber(parameter.value)]));
+    facts.set(title, { op: '', settings, inputs: [] });
   }
   const nameOf = (grouping: CompareGrouping, index: number): string =>
     grouping === 'op' ? rows[index].name : (titles.get(rows[index][grouping === 'node' ? 'fold' : 'head']) ?? '');

@@ -19,7 +19,8 @@ export interface NodeFacts {
   host?: string;
   outputs?: string;
   kernels?: string;
-  settings?: string;
+  /** An iterator's parameters. */
+  settings?: Map<string, string>;
   /** The names of the nodes whose outputs it reads. */
   inputs: string[];
 }

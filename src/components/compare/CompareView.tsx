@@ -1,6 +1,78 @@
-import type { ReactNode } from 'react';
+import { ArrowLeftRight, FolderOpen } from 'lucide-react';
+import { useEffect, type ReactNode } from 'react';
+import type { Sides } from '../../engine/comparison.ts';
+import { useCommands } from '../../store/commands.ts';
+import { attempt } from '../../store/notices.ts';
+import { currentProfile, useSession } from '../../store/session.ts';
+import { useQuery } from '../../store/use-query.ts';
+import { chooseSides, useCompareView, useSides } from '../../store/views/compare.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Spinner, ViewFrame } from '../ui/content.tsx';
+import { Toolbar } from '../ui/controls.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
+import { Changes } from './Changes.tsx';
+import { openBeside, SidePicker } from './SidePicker.tsx';
 
 export default function CompareView(): ReactNode {
-  return <EmptyState title="Compare">This view is not built yet.</EmptyState>;
+  const sides = useSides();
+  return sides ? <Compared sides={sides} /> : <NothingToCompare />;
+}
+
+function NothingToCompare(): ReactNode {
+  const profile = useSession(currentProfile);
+  const steps = profile?.steps.flatMap(({ key }) => (key === null ? [] : { profileId: profile.id, step: key })) ?? [];
+  const open = (folder: boolean): void => attempt('Could not open it', () => openBeside(folder));
+  const half = steps.length >> 1;
+  const actions = (
+    <>
+      <Button variant="primary" icon={FolderOpen} onClick={() => open(false)}>
+        Open another file
+      </Button>
+      <Button onClick={() => open(true)}>Open a folder of runs</Button>
+      {steps.length >= 2 && (
+        <Button onClick={() => chooseSides({ before: steps.slice(-2, -1), after: steps.slice(-1) })}>
+          Compare two of its steps
+        </Button>
+      )}
+      {steps.length >= 4 && (
+        <Button onClick={() => chooseSides({ before: steps.slice(0, half), after: steps.slice(half) })}>
+          Compare its early and late steps
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <EmptyState title="Compare it with another run" actions={actions}>
+      See which ops got slower, and what changed about them. Traces of any format compare, and so do cost graphs and
+      tf.data pipelines. With several runs or steps a side, a change is told from noise.
+    </EmptyState>
+  );
+}
+
+function Compared({ sides }: { sides: Sides }): ReactNode {
+  const { before, after } = sides;
+  // A shared link carries the profiles that the state names, so a default choice is written down too.
+  const written = useCompareView((state) => JSON.stringify([state.before, state.after]));
+  useEffect(() => {
+    if (written !== JSON.stringify([before, after])) useCompareView.setState({ before, after });
+  }, [written, before, after]);
+  const swap = (): void => useCompareView.setState({ before: after, after: before });
+  useCommands('Compare', [{ title: 'Swap before and after', keys: ['X'], run: swap }]);
+  return (
+    <ViewFrame>
+      <Toolbar>
+        <SidePicker side="before" sides={sides} />
+        <IconButton icon={ArrowLeftRight} label="Swap before and after" onClick={swap} />
+        <SidePicker side="after" sides={sides} />
+      </Toolbar>
+      <Outcome key={JSON.stringify([before, after])} sides={sides} />
+    </ViewFrame>
+  );
+}
+
+function Outcome({ sides }: { sides: Sides }): ReactNode {
+  const outline = useQuery('compareOutline', sides).data;
+  if (!outline) return <Spinner label="Comparing" />;
+  if ('problem' in outline) return <EmptyState title="These cannot be compared">{outline.problem}</EmptyState>;
+  return <Changes sides={sides} outline={outline} />;
 }

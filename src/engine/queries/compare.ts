@@ -2,6 +2,7 @@ import { causesOf, type Cause } from '../../analysis/compare/causes.ts';
 import { peakChanges, type PeakChange } from '../../analysis/compare/memory.ts';
 import { overviewOf, type Overview } from '../../analysis/compare/overview.ts';
 import { orderChanges, type ChangeOrder } from '../../analysis/compare/order.ts';
+import type { Reading } from '../../analysis/compare/reading.ts';
 import { both, type Both, type Comparison, type SideName } from '../../analysis/compare/sides.ts';
 import { changeTable, type ChangeRow } from '../../analysis/compare/table.ts';
 import { differencesText } from '../../analysis/compare/wording.ts';
@@ -41,7 +42,6 @@ export interface ComparePage {
 export interface ShownStep {
   target: Target;
   range: TimeRange;
-  spanNs: number;
 }
 
 export interface CompareOutline extends Overview {
@@ -49,10 +49,13 @@ export interface CompareOutline extends Overview {
   shown: Both<ShownStep> | null;
   hasRuntimeCalls: boolean;
   hasOpTypes: boolean;
-  hasGraph: Both<boolean>;
+  /** The id of each side's profile, where it has a graph to colour. */
+  graphProfile: Both<string | null>;
 }
 
 export interface PickedChange {
+  /** As it was asked for. */
+  node: string;
   row: CompareRow;
   /** The place of the row that holds the node, in the table as it is grouped and sorted; -1 if filtered out. */
   index: number;
@@ -71,24 +74,20 @@ async function describer(
   return (row) => ({ ...table.describe(row), causes: causes?.(row) ?? [] });
 }
 
-async function shownStep(
-  comparison: Comparison,
-  side: SideName,
-  targets: Target[],
-  context: QueryContext,
-): Promise<ShownStep> {
-  const { run, step } = comparison[side].typical;
+/** The target that a side's typical reading came from. */
+async function typicalTarget({ run }: Reading, targets: Target[], context: QueryContext): Promise<Target> {
   const runs = await Promise.all(targets.map((target) => context.run(target)));
-  const target = targets[runs.indexOf(run)];
-  const isOneRecording = run.profile.recordings.length === 1;
+  return targets[runs.indexOf(run)];
+}
+
+function shownStep({ run, step, stepNs }: Reading, target: Target): ShownStep {
   return {
-    target: step && isOneRecording ? { ...target, step: step.name } : target,
-    range: rangeOf(run.trace!, step && { startNs: step.startNs, endNs: step.endNs }),
-    spanNs: run.trace!.spanNs,
+    target: step && run.profile.recordings.length === 1 ? { ...target, step: step.name } : target,
+    range: { startNs: step?.startNs ?? 0, endNs: step?.endNs ?? stepNs },
   };
 }
 
-function longestRun({ run: { trace }, step }: Comparison[SideName]['typical'], node: string | null): TimeRange | null {
+function longestRun({ run: { trace }, step }: Reading, node: string | null): TimeRange | null {
   const event = trace && node !== null ? findEvent(trace, { node }, step) : -1;
   if (!trace || event < 0) return null;
   const { startNs, endNs } = rangeOf(trace, step);
@@ -124,22 +123,23 @@ export const compareQueries = {
       throw error;
     }
     const typical = both((side) => comparison[side].typical);
+    const targets = {
+      before: await typicalTarget(typical.before, sides.before, context),
+      after: await typicalTarget(typical.after, sides.after, context),
+    };
     const isTraced = comparison.basis === 'trace';
     const isOp = [typical.before, typical.after].map(({ run }) => run.trace?.labels.isOp);
     return {
       ...overviewOf(comparison),
-      shown: isTraced
-        ? {
-            before: await shownStep(comparison, 'before', sides.before, context),
-            after: await shownStep(comparison, 'after', sides.after, context),
-          }
-        : null,
+      shown: isTraced ? both((side) => shownStep(typical[side], targets[side])) : null,
       hasRuntimeCalls: isTraced && isOp.some((flags) => flags?.includes(0) && flags.includes(1)),
       hasOpTypes:
         isTraced ||
         (comparison.basis === 'cost' &&
           [typical.before, typical.after].every((reading) => reading.rows('op').names.some(Boolean))),
-      hasGraph: both((side) => comparison.basis !== 'pipeline' && typical[side].run.graphs.length > 0),
+      graphProfile: both((side) =>
+        comparison.basis !== 'pipeline' && typical[side].run.graphs.length > 0 ? targets[side].profileId : null,
+      ),
     };
   },
 
@@ -179,6 +179,7 @@ export const compareQueries = {
     const groups = changeTable(comparison, groupBy);
     const group = groups.find(knownTo, { node, op: row.op || node, scope: scopeOf(node) || NO_SCOPE }[groupBy]);
     return {
+      node,
       row,
       index: (await orderChanges(comparison, query)).indexOf(group),
       groupName: group < 0 ? null : groups.nameOf(group),

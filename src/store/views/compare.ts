@@ -4,7 +4,7 @@ import type { Sides } from '../../engine/comparison.ts';
 import type { Target } from '../../engine/context.ts';
 import { COMPARE_FILTERS, COMPARE_GROUPINGS, COMPARE_KEYS } from '../../model/table-keys.ts';
 import { linkedState } from '../linked-state.ts';
-import { targetSchema } from '../schemas.ts';
+import { targetSchema, timeRangeSchema } from '../schemas.ts';
 import { useSession, type OpenProfile } from '../session.ts';
 
 export const useCompareView = linkedState('compare', {
@@ -17,6 +17,16 @@ export const useCompareView = linkedState('compare', {
   sort: v.optional(v.nullable(v.object({ key: v.picklist(COMPARE_KEYS), descending: v.boolean() })), null),
   timelines: v.optional(v.boolean(), true),
 });
+
+/** The time that both timelines show, from the start of their steps. Apart, since it changes on every frame. */
+export const useCompareTime = linkedState('compareTime', {
+  viewport: v.optional(v.nullable(timeRangeSchema), null),
+});
+
+export function chooseSides(sides: Partial<Pick<Sides, 'before' | 'after'>>): void {
+  useCompareView.setState(sides);
+  useCompareTime.setState({ viewport: null });
+}
 
 export function defaultTarget({ id, defaultStep }: OpenProfile): Target {
   return { profileId: id, step: defaultStep };

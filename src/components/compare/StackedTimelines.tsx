@@ -1,0 +1,145 @@
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import { SIDE_NAMES, type Both, type SideName } from '../../analysis/compare/sides.ts';
+import type { CompareQuery, PickedChange, ShownStep } from '../../engine/queries/compare.ts';
+import { fitView, lengthOf } from '../../layout/time-viewport.ts';
+import type { Selection } from '../../model/selection.ts';
+import type { TimeRange } from '../../model/trace.ts';
+import { formatDuration } from '../../model/units.ts';
+import { ask } from '../../store/engine.ts';
+import { select, useFocus } from '../../store/focus.ts';
+import { attempt } from '../../store/notices.ts';
+import { isPainted, useSession } from '../../store/session.ts';
+import { useQuery, useTarget } from '../../store/use-query.ts';
+import { revealedSelections, useTimeline } from '../../store/views/timeline.ts';
+import { glideTo, type TimeViewport } from '../time/viewport.ts';
+import { TimelineChart } from '../timeline/TimelineChart.tsx';
+import { TimelineLegend } from '../timeline/TimelineLegend.tsx';
+import { useOutline } from '../timeline/use-outline.ts';
+import { PathText, Spinner } from '../ui/content.tsx';
+import styles from './compare.module.css';
+import { linkedViewport } from './linked-viewport.ts';
+import { SIDE_TITLES } from './SidePicker.tsx';
+
+interface StackedProps {
+  shown: Both<ShownStep>;
+  query: CompareQuery;
+  picked: PickedChange | null;
+  /** That of the profile on show, whose names the page's selection has. */
+  side: SideName;
+}
+
+/** A run that fills less of the view than this is too thin to be seen. */
+const SLIVER_SHARE = 0.004;
+
+/** Brings a node's longest run on each side into one view, unless both are in sight already. */
+function reveal(viewport: TimeViewport, { before, after }: Both<TimeRange | null>): void {
+  const runs = [before, after].filter((run) => run !== null);
+  const view = viewport.get();
+  const inSight = (run: TimeRange): boolean =>
+    run.endNs >= view.startNs && run.startNs <= view.endNs && lengthOf(run) >= SLIVER_SHARE * lengthOf(view);
+  if (runs.every(inSight)) return;
+  const around = {
+    startNs: Math.min(...runs.map((run) => run.startNs)),
+    endNs: Math.max(...runs.map((run) => run.endNs)),
+  };
+  glideTo(viewport, fitView(view, around, viewport.extent));
+}
+
+export function StackedTimelines({ shown, query, picked, side }: StackedProps): ReactNode {
+  const target = useTarget();
+  const selection = useFocus((focus) => focus.selection);
+  const colourBy = useTimeline((state) => state.colourBy);
+  const colourKey = useQuery(
+    'timelineColourKey',
+    useSession(isPainted) ? colourBy : undefined,
+    shown.after.target,
+  ).data;
+  const lengthNs = Math.max(lengthOf(shown.before.range), lengthOf(shown.after.range));
+  // The page's selection cannot name one run of another profile, so the bar that was clicked is remembered here.
+  const [click, setClick] = useState<{ side: SideName; run: Selection; selection: Selection }>();
+  const clicked = click?.selection === selection ? click : undefined;
+
+  // A selection that was there first, as from a link, leaves the view as it is.
+  const revealed = useRef(selection?.node);
+  useEffect(() => {
+    if (revealed.current === picked?.node) return;
+    if (!picked && selection) return;
+    revealed.current = picked?.node;
+    if (picked && !clicked) reveal(linkedViewport(0, lengthNs), picked.longestRun);
+  });
+
+  const onSelect = (own: SideName, run: Selection | null): void =>
+    attempt('Could not select it', async () => {
+      if (!run) return select(null);
+      const row = (await ask('comparePicked', target, { ...query, node: run.node, side: own }))?.row;
+      const isShown = shown[own].target.profileId === target.profileId;
+      const next = isShown ? { ...run } : { node: (side === 'before' ? row?.beforeName : row?.name) ?? run.node };
+      setClick({ side: own, run, selection: next });
+      select(next);
+    });
+  const nodeOn = (own: SideName): string | null => {
+    if (!picked) return selection?.node ?? null;
+    if (own === 'before') return picked.row.beforeName;
+    return picked.row.status === 'removed' ? null : picked.row.name;
+  };
+  return (
+    <div className={styles.column}>
+      {SIDE_NAMES.map((own) => (
+        <SideTimeline
+          key={own}
+          side={own}
+          shown={shown[own]}
+          lengthNs={lengthNs}
+          node={nodeOn(own)}
+          run={clicked?.side === own ? clicked.run : null}
+          onSelect={(run) => onSelect(own, run)}
+        />
+      ))}
+      <TimelineLegend colourKey={colourKey} withPhases={false} />
+    </div>
+  );
+}
+
+interface SideProps {
+  side: SideName;
+  shown: ShownStep;
+  lengthNs: number;
+  node: string | null;
+  /** The one run of the node that was picked in this timeline. */
+  run: Selection | null;
+  onSelect: (run: Selection | null) => void;
+}
+
+function SideTimeline({ side, shown: { target, range }, lengthNs, node, run, onSelect }: SideProps): ReactNode {
+  const outline = useOutline(target);
+  const viewport = useMemo(() => linkedViewport(range.startNs, lengthNs), [range.startNs, lengthNs]);
+  const counterpart = useMemo(() => {
+    const selection = node === null ? null : { node };
+    // Left to themselves, the two charts would each pull the view their own way.
+    if (selection) revealedSelections.add(selection);
+    return selection;
+  }, [node]);
+  return (
+    <section className={styles.timeline} aria-label={`${SIDE_TITLES[side]} timeline`}>
+      <header>
+        <b>{SIDE_TITLES[side]}</b>
+        <PathText>{target.profileId}</PathText>
+        <span>
+          {target.step !== null && `step ${target.step} · `}
+          {formatDuration(lengthOf(range))}
+        </span>
+      </header>
+      {outline ? (
+        <TimelineChart
+          target={target}
+          outline={outline}
+          viewport={viewport}
+          selection={run ?? counterpart}
+          onSelect={onSelect}
+        />
+      ) : (
+        <Spinner label="Packing the lanes" />
+      )}
+    </section>
+  );
+}

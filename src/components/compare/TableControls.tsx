@@ -1,0 +1,103 @@
+import { Download, Workflow } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { SideName } from '../../analysis/compare/sides.ts';
+import { groupingTitle } from '../../analysis/compare/wording.ts';
+import type { CompareOutline, CompareQuery } from '../../engine/queries/compare.ts';
+import { COMPARE_GROUPINGS, type CompareFilter } from '../../model/table-keys.ts';
+import { useCommands } from '../../store/commands.ts';
+import { ask } from '../../store/engine.ts';
+import { showProfile, showView } from '../../store/navigation.ts';
+import { attempt } from '../../store/notices.ts';
+import { useSession } from '../../store/session.ts';
+import { useTarget } from '../../store/use-query.ts';
+import { useCompareView } from '../../store/views/compare.ts';
+import { useGraphView } from '../../store/views/graph.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Checkbox, Segmented, Select, Spacer, Toolbar, type Option } from '../ui/controls.tsx';
+import { exportName, saveFile } from '../ui/save.ts';
+
+interface TableControlsProps {
+  outline: CompareOutline;
+  query: CompareQuery;
+  /** That of the profile on show. */
+  side: SideName;
+}
+
+/** Shows the graph of one side, and takes the comparison along if that is another profile's. */
+function showChangeInGraph(profileId: string): void {
+  const state = useCompareView.getState();
+  const profile = useSession.getState().profiles.find(({ id }) => id === profileId);
+  if (profile) showProfile(profile);
+  useCompareView.setState(state);
+  useGraphView.setState({ metric: 'change' });
+  showView('graph');
+}
+
+export function TableControls({ outline, query, side }: TableControlsProps): ReactNode {
+  const target = useTarget();
+  const timelines = useCompareView((state) => state.timelines);
+  const { groupBy, filter, sides } = query;
+  const groupings = COMPARE_GROUPINGS.filter((value) => value !== 'op' || outline.hasOpTypes).map((value) => ({
+    value,
+    label: groupingTitle(outline.basis, value),
+  }));
+  const filters: Option<CompareFilter>[] = [
+    { value: 'all', label: 'All rows' },
+    { value: 'real', label: 'Beyond noise', disabled: outline.marginNs === null },
+    { value: 'caused', label: 'Something differs', disabled: groupBy !== 'node' },
+    { value: 'added', label: 'Added' },
+    { value: 'removed', label: 'Removed' },
+  ];
+  const graphProfile = outline.graphProfile[side] ?? outline.graphProfile[side === 'after' ? 'before' : 'after'];
+  const graph = graphProfile !== null && {
+    title: 'Colour the graph by change',
+    run: () => showChangeInGraph(graphProfile),
+  };
+  const csv = {
+    title: 'Export: Table as CSV',
+    run: () =>
+      attempt('Could not export', async () =>
+        saveFile(exportName(target.profileId, 'compare.csv'), await ask('compareCsv', target, query)),
+      ),
+  };
+  useCommands('Compare', graph ? [graph, csv] : [csv]);
+  return (
+    <Toolbar>
+      <Segmented
+        label="Group by"
+        hideLabel
+        value={groupBy}
+        options={groupings}
+        onChange={(next) => useCompareView.setState({ groupBy: next })}
+      />
+      <Select
+        label="Show"
+        hideLabel
+        value={filter}
+        options={filters}
+        onChange={(next) => useCompareView.setState({ filter: next })}
+      />
+      {outline.hasRuntimeCalls && (
+        <Checkbox
+          label="Runtime calls"
+          checked={sides.runtimeCalls === true}
+          onChange={(runtimeCalls) => useCompareView.setState({ runtimeCalls })}
+        />
+      )}
+      <Spacer />
+      {outline.shown && (
+        <Checkbox
+          label="Timelines"
+          checked={timelines}
+          onChange={(next) => useCompareView.setState({ timelines: next })}
+        />
+      )}
+      {graph && (
+        <Button icon={Workflow} title={graph.title} onClick={graph.run}>
+          Show in graph
+        </Button>
+      )}
+      <IconButton icon={Download} label="Save the table as CSV" onClick={csv.run} />
+    </Toolbar>
+  );
+}

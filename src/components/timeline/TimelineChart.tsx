@@ -48,6 +48,9 @@ interface TimelineChartProps {
   ref?: Ref<() => Scene | null>;
 }
 
+/** No less than the height of `RangeTotals`. */
+const RANGE_TOTALS_CSS_PX = 110;
+
 /** The axis and tracks of one trace. It fills a flex column, and several can share a viewport and a selection. */
 export function TimelineChart(props: TimelineChartProps): ReactNode {
   const { target, outline, viewport, selection, onSelect, range = null, onRange, countsMatches = false, ref } = props;
@@ -68,10 +71,11 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
   const draggedRange = useRef<TimeRange>(null);
   useImperativeHandle(ref, () => () => scene.current, []);
 
-  const [paneCssPx, setPaneCssPx] = useState(0);
+  // Rows keep their height while the totals of a range take some of the room.
+  const [{ paneCssPx, roomCssPx }, setHeights] = useState({ paneCssPx: 0, roomCssPx: 0 });
   const list = useMemo(
-    () => arrangeTracks(outline, { collapsed, pinned, filter }, paneCssPx),
-    [outline, collapsed, pinned, filter, paneCssPx],
+    () => arrangeTracks(outline, { collapsed, pinned, filter }, roomCssPx),
+    [outline, collapsed, pinned, filter, roomCssPx],
   );
   const scrolling = useScrolling(scroller, list, paneCssPx);
   const picker = usePicker(target, selection, onSelect);
@@ -82,7 +86,14 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
 
   const tiles = useTile('timelineTile', target);
   const { ref: canvas, repaint } = useCanvas((context, { widthCssPx, heightCssPx, pixelRatio }) => {
-    if (paneCssPx !== heightCssPx - TIME_AXIS_CSS_PX) return setPaneCssPx(heightCssPx - TIME_AXIS_CSS_PX);
+    const measuredCssPx = heightCssPx - TIME_AXIS_CSS_PX;
+    if (paneCssPx !== measuredCssPx) {
+      const makesRoom = range && roomCssPx - measuredCssPx <= RANGE_TOTALS_CSS_PX;
+      return setHeights({
+        paneCssPx: measuredCssPx,
+        roomCssPx: makesRoom ? Math.max(roomCssPx, measuredCssPx) : measuredCssPx,
+      });
+    }
     const view = viewport.get();
     const pane = scrolling.pane();
     const latest = tiles.latest();

@@ -41,8 +41,8 @@ export interface TrackList {
 export const GROUP_CSS_PX = 28;
 export const LANE_PADDING_CSS_PX = 3;
 /** Rows grow past `roomy` only while they leave a share of the pane free. */
-const ROW_CSS_PX = { least: 18, roomy: 44, most: 120 };
-const TALL_ROWS_SHARE = 0.7;
+const ROW_CSS_PX = { least: 18, roomy: 44, most: 140 };
+const TALL_ROWS_SHARE = 0.78;
 const FIXED_CSS_PX = { steps: 22, group: GROUP_CSS_PX, lane: 2 * LANE_PADDING_CSS_PX, counter: 48 };
 const BUSY_STRIP_CSS_PX = 18;
 const TALLEST_COUNTER_CSS_PX = 180;

@@ -1,3 +1,4 @@
+import { scopeOf } from '../../analysis/scopes.ts';
 import { lengthOf } from '../../layout/time-viewport.ts';
 import { SliceFlag } from '../../layout/timeline/colour-codes.ts';
 import type { Tile } from '../../layout/timeline/tile.ts';
@@ -16,6 +17,7 @@ const NARROWEST_CSS_PX = { across: 32, upright: 12 };
 const TALL_CSS_PX = { twoLines: 32, threeLines: 60 };
 /** Labels are fitted to multiples of this, so that zooming measures few new texts and the text holds still. */
 const FIT_STEP_CSS_PX = 6;
+const SCOPED_CSS_PX = 80;
 const FEWEST_CHARS = 3;
 
 /** With room, both ends of a name. With little, its last part alone, which says what the op is. */
@@ -41,7 +43,7 @@ interface CaptionedBar {
   width: number;
 }
 
-/** A bar's name; in a tall row, also its op type and duration. Text stays on screen while any of its bar is. */
+/** A bar's name; in a tall row, also its duration, op type and scope. Text stays on screen while any of its bar is. */
 export function drawCaptions(context: CanvasRenderingContext2D, scene: Scene, tile: Tile, rows: VisibleRow[]): void {
   const { theme } = scene;
   const barCssPx = barHeightOf(scene.pane.list);
@@ -88,15 +90,21 @@ export function drawCaptions(context: CanvasRenderingContext2D, scene: Scene, ti
   if (lineCount === 1) return;
   writeLine(1, canvasFont(11), (fitter, slice, free) => {
     const duration = durationOf(slice);
-    const choices = lineCount === 2 && opOf(slice) ? [`${duration} · ${opOf(slice)}`, duration] : [duration];
+    const choices = opOf(slice) ? [`${duration} · ${opOf(slice)}`, duration] : [duration];
     return choices.find((choice) => fitter.widthCssPx(choice) <= free) ?? '';
   });
   if (lineCount === 2) return;
-  writeLine(2, canvasFont(11), (fitter, slice, free) => shortened(fitter, opOf(slice), free));
+  writeLine(2, canvasFont(11), (fitter, slice, free) =>
+    textFitter(nameFont).widthCssPx(nameOf(slice)) <= free || free < SCOPED_CSS_PX
+      ? ''
+      : fitter.fit(scopeOf(nameOf(slice)), free - (free % FIT_STEP_CSS_PX)),
+  );
   context.rotate(Math.PI / 2);
   for (const { slice, left, top, width } of bars.filter(isUpright)) {
     const label = shortened(textFitter(canvasFont(11)), nameOf(slice), barCssPx - 2 * INSET_CSS_PX);
-    write(slice, label, top + INSET_CSS_PX + 1, 1 - left - width / 2);
+    const shiftCssPx = width >= 2 * LINE_CSS_PX ? LINE_CSS_PX / 2 : 0;
+    write(slice, label, top + INSET_CSS_PX + 1, 1 - left - width / 2 - shiftCssPx);
+    if (shiftCssPx > 0) write(slice, durationOf(slice), top + INSET_CSS_PX + 1, 1 - left - width / 2 + shiftCssPx);
   }
   context.rotate(-Math.PI / 2);
 }

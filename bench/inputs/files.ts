@@ -1,12 +1,13 @@
 import { fromBinary, toJsonString } from '@bufbuild/protobuf';
 import { toText } from '@bufbuild/protobuf/txtpb';
+import { execFileSync } from 'node:child_process';
 import { createWriteStream, existsSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { gunzipSync } from 'node:zlib';
 import { GraphDefSchema } from '../../src/proto/gen/graph_pb.ts';
 import { StepStatsSchema, type StepStats } from '../../src/proto/gen/step_stats_pb.ts';
-import { DATA_FOLDER, ROOT, Skipped } from '../setting.ts';
+import { COMMAND, DATA_FOLDER, ROOT, Skipped } from '../setting.ts';
 import { chromeJson, type JsonStyle } from './chrome-json.ts';
 import { costGraph, stepStats, xspace } from './protobuf.ts';
 import type { Workload } from './workload.ts';
@@ -50,7 +51,7 @@ export function textFile(encoding: 'pbtxt' | 'json', bytes: number, seed: number
   const encode = (events: number): string => {
     const binary = Buffer.concat([...stepStats(workloadOf(events, seed, 'usual'))]);
     const message: StepStats = fromBinary(StepStatsSchema, binary);
-    if (encoding === 'pbtxt') return toText(StepStatsSchema, message);
+    if (encoding === 'pbtxt') return asTensorFlowWrites(toText(StepStatsSchema, message));
     return toJsonString(StepStatsSchema, message, { prettySpaces: 2 });
   };
   return cached(`text-${bytes}-seed${seed}.step-stats.${encoding}`, () => [
@@ -66,7 +67,24 @@ export async function realFile(path: string): Promise<string> {
 }
 
 export function graphDefAsText(path: string): Promise<string> {
-  return cached(`${basename(path)}txt`, () => [toText(GraphDefSchema, fromBinary(GraphDefSchema, readFileSync(path)))]);
+  return cached(`${basename(path)}txt`, () => [
+    asTensorFlowWrites(toText(GraphDefSchema, fromBinary(GraphDefSchema, readFileSync(path)))),
+  ]);
+}
+
+/** A profile's slices as Chrome JSON. Its arrows and counters are left out, which can only help a peer. */
+export function slicesAsJson(path: string): Promise<string> {
+  return cached(`${basename(path)}.json`, () => {
+    const args = [COMMAND, 'export', path, '--to', 'chrome', '-o', '-'];
+    const json = execFileSync(process.execPath, args, { encoding: 'utf8', maxBuffer: Infinity });
+    const { traceEvents } = JSON.parse(json) as { traceEvents: { ph: string }[] };
+    return [JSON.stringify({ traceEvents: traceEvents.filter(({ ph }) => ph === 'X' || ph === 'M') })];
+  });
+}
+
+/** No colon before a message, and its closing brace on a line of its own. TensorBoard reads no other style. */
+function asTensorFlowWrites(text: string): string {
+  return text.replace(/^( *)(\w+): \{\}$/gm, '$1$2 {\n$1}').replace(/^( *\w+): \{$/gm, '$1 {');
 }
 
 function workloadOf(events: number, seed: number, variant: Variant): Workload {

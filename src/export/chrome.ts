@@ -87,7 +87,7 @@ class SliceWriter {
       while (this.threadCount < tid) {
         const thread = ++this.threadCount;
         const name =
-          lane.name + (thread > firstTid ? ` (${thread - firstTid + 1})` : '') + (lane.mirror ? ', repeated' : '');
+          lane.name + (thread > firstTid ? `, row ${thread - firstTid + 1}` : '') + (lane.mirror ? ', repeated' : '');
         yield metadata('thread_name', pid, thread, { name, stepscope_lane: index });
         yield metadata('thread_sort_index', pid, thread, { sort_index: thread });
       }

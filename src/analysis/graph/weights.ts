@@ -43,8 +43,7 @@ const nodeOfLabel = memoize((graph: Graph) =>
     for (let label = 0; label < labels.count; label++) {
       const name = labels.node[label];
       if (!labels.isOp[label] && !graph.receivers?.size) continue;
-      const text = strings.get(name);
-      nodes[label] = named(graph.strings.find(text))[0] ?? graph.receivers?.get(text) ?? -1;
+      nodes[label] = named(graph.strings.findFrom(strings, name))[0] ?? graph.receivers?.get(strings.get(name)) ?? -1;
       if (!labels.isOp[label] || isTraced[name]) continue;
       isTraced[name] = 1;
       traced++;

@@ -2,7 +2,6 @@ import { ArrowRight, CircleCheck } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Finding } from '../../analysis/findings/finding.ts';
 import { formatBytes, formatDuration } from '../../model/units.ts';
-import { isPainted, useSession } from '../../store/session.ts';
 import { useQuery, useTarget } from '../../store/use-query.ts';
 import { usePipeline } from '../../store/views/pipeline.ts';
 import { Button } from '../ui/Button.tsx';
@@ -12,15 +11,14 @@ import { BreakdownBar } from './BreakdownBar.tsx';
 import styles from './findings.module.css';
 import { showEvidence } from './show-evidence.ts';
 
-/** Where the step's time went, and what to do about it. Neither is asked for until the view has painted. */
+/** Where the step's time went, and what to do about it. Mount it only once the view has painted. */
 export function FindingsPanel(): ReactNode {
-  const mayAsk = useHasPainted();
   const settings = usePipeline((pipeline) => pipeline.settings);
-  const { data: breakdown } = useQuery('findingsBreakdown', mayAsk ? null : undefined);
+  const { data: breakdown } = useQuery('findingsBreakdown', null);
   const target = useTarget();
   const [thoroughFor, setThoroughFor] = useState<string>();
   const params = { settings, thorough: thoroughFor === target.profileId };
-  const { data: list, pending } = useQuery('findingsList', mayAsk && breakdown !== undefined ? params : undefined);
+  const { data: list, pending } = useQuery('findingsList', breakdown !== undefined ? params : undefined);
   return (
     <>
       {breakdown && <BreakdownBar breakdown={breakdown} />}
@@ -48,15 +46,6 @@ export function FindingsPanel(): ReactNode {
       )}
     </>
   );
-}
-
-/** Stays true while another view of the same step paints, so that the panel does not flicker. */
-function useHasPainted(): boolean {
-  const target = useTarget();
-  const painted = useSession(isPainted);
-  const [paintedTarget, setPaintedTarget] = useState<typeof target>();
-  if (painted && paintedTarget !== target) setPaintedTarget(target);
-  return paintedTarget === target;
 }
 
 function FindingItem({ finding: { title, detail, stake, evidence } }: { finding: Finding }): ReactNode {

@@ -104,7 +104,7 @@ function borrowDefinitions(graph: Graph, edges: EdgeList, donor: Graph): void {
   const donorOfNode = new Int32Array(graph.nodeCount).fill(-1);
   const nodeOfDonor = new Int32Array(donor.nodeCount).fill(-1);
   for (let source = 0; source < donor.nodeCount; source++) {
-    const namesakes = named(graph.strings.find(donor.strings.get(donor.name[source])));
+    const namesakes = named(graph.strings.findFrom(donor.strings, donor.name[source]));
     const node =
       namesakes.length === 1 ? namesakes[0] : namesakes.find((one) => graph.device[one] === copy(donor.device[source]));
     if (node === undefined) continue;
@@ -131,7 +131,7 @@ function borrowOps(graph: Graph, { labels, strings }: Trace, replaces: boolean):
   const labelled = new Uint8Array(graph.nodeCount);
   for (let label = 0; label < labels.count; label++) {
     if (!labels.isOp[label]) continue;
-    for (const node of named(graph.strings.find(strings.get(labels.node[label])))) {
+    for (const node of named(graph.strings.findFrom(strings, labels.node[label]))) {
       if (!labelled[node] && (replaces || graph.op[node] === 0)) graph.op[node] = copy(labels.op[label]);
       labelled[node] = 1;
     }

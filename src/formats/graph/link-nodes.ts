@@ -84,8 +84,7 @@ async function findCalls(table: NodeTable, functions: ReadonlyMap<string, unknow
     if (functions.has(name)) calls.set(node, [...new Set(calls.get(node)).add(functionKey(name))]);
   };
   table.op.finish().forEach((op, node) => add(node, table.strings.get(op)));
-  const definitions = await Promise.all(table.callers.map((node) => table.nodeDef(node)));
-  table.callers.forEach((node, index) => functionsNamedBy(definitions[index]).forEach((name) => add(node, name)));
+  for (const node of table.callers) for (const name of functionsNamedBy(await table.nodeDef(node))) add(node, name);
   return calls;
 }
 

@@ -1,5 +1,6 @@
 import { Column } from '../../model/columns.ts';
 import { CONTROL_PORT } from '../../model/graph.ts';
+import { memoize } from '../../model/memo.ts';
 import type { ByteSource } from '../../model/source.ts';
 import { StringTable, type StringId } from '../../model/strings.ts';
 import { formatShape } from '../../model/tensors.ts';
@@ -8,6 +9,7 @@ import { AttrValueSchema } from '../../proto/gen/op_def_pb.ts';
 import { tagOf, WireType, type Cursor } from '../wire/cursor.ts';
 import { readFieldAt } from '../wire/fields.ts';
 import { internField } from '../wire/intern-field.ts';
+import { readAhead } from '../wire/read-ahead.ts';
 import { decodePart, distinctDecoder } from './decode.ts';
 import { OutputList } from './lists.ts';
 
@@ -29,6 +31,9 @@ const ZERO = 0x30;
 const LONGEST_PORT_DIGITS = 9;
 const OUTPUT_SHAPES = new TextEncoder().encode('_output_shapes');
 const NO_SHAPES: StringId[] = [];
+
+/** One block for all the graphs of a source. It serves reads that come one after another. */
+const bufferedSource = memoize(readAhead);
 
 /** NodeDefs as columns, with their inputs still as names. */
 export class NodeTable {
@@ -70,7 +75,7 @@ export class NodeTable {
 
   /** Says where the next nodes come from. */
   begin(source: ByteSource, partition: number): void {
-    this.sourceRuns.push({ firstNode: this.count, source });
+    this.sourceRuns.push({ firstNode: this.count, source: bufferedSource(source) });
     this.currentPartition = partition;
   }
 

@@ -117,7 +117,7 @@ export async function tracedOutputs(graph: Pick<Graph, 'name' | 'strings'>, trac
   const copy = stringCopier(trace.strings, graph.strings);
   const outputs = new OutputList();
   for (const name of graph.name) {
-    const traced = trace.strings.find(graph.strings.get(name));
+    const traced = trace.strings.findFrom(graph.strings, name);
     const rowOfSlot: number[] = [];
     for (const row of traced >= 0 && traced < nameCount ? groupItems(byName, traced) : []) {
       const slot = tensors.slot[row];

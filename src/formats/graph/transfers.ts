@@ -15,7 +15,8 @@ interface Endpoint {
 
 /** No file has an edge from a Send to its Recv: only their attributes tie them together. */
 export async function pairTransfers(nodes: Nodes): Promise<{ send: number; recv: number; tensorName: string }[]> {
-  const [sends, recvs] = await Promise.all([endpoints(nodes, SEND_OPS), endpoints(nodes, RECV_OPS)]);
+  const sends = await endpoints(nodes, SEND_OPS);
+  const recvs = await endpoints(nodes, RECV_OPS);
   const sendOfKey = new Map(sends.map(({ key, node }) => [key, node]));
   return recvs.flatMap(({ key, node, tensorName }) => {
     const send = sendOfKey.get(key);
@@ -23,11 +24,13 @@ export async function pairTransfers(nodes: Nodes): Promise<{ send: number; recv:
   });
 }
 
-function endpoints(nodes: Nodes, ops: string[]): Promise<Endpoint[]> {
+async function endpoints(nodes: Nodes, ops: string[]): Promise<Endpoint[]> {
   const ids = ops.map((name) => nodes.strings.find(name));
-  const found: number[] = [];
-  for (let node = 0; node < nodes.op.length; node++) if (ids.includes(nodes.op[node])) found.push(node);
-  return Promise.all(found.map(async (node) => endpoint(node, await nodes.nodeDef(node))));
+  const found: Endpoint[] = [];
+  for (let node = 0; node < nodes.op.length; node++) {
+    if (ids.includes(nodes.op[node])) found.push(endpoint(node, await nodes.nodeDef(node)));
+  }
+  return found;
 }
 
 function endpoint(node: number, definition: NodeDef | null): Endpoint {

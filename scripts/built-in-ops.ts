@@ -2,18 +2,14 @@
 import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
+import { withoutProse } from '../src/analysis/registry/prose.ts';
 import { OpListSchema } from '../src/proto/gen/op_def_pb.ts';
 
 const [path, version] = process.argv.slice(2);
 if (!path || !version) throw new Error('Give a binary OpList and the version of TensorFlow that wrote it.');
 
-const { op: ops } = fromBinary(OpListSchema, readFileSync(path), { readUnknownFields: false });
 // The prose is TensorFlow's own, so only names, types and defaults are kept.
-for (const op of ops) {
-  op.summary = '';
-  if (op.deprecation) op.deprecation.explanation = '';
-  for (const part of [op, ...op.inputArg, ...op.outputArg, ...op.attr]) part.description = '';
-}
+const { op: ops } = withoutProse(fromBinary(OpListSchema, readFileSync(path), { readUnknownFields: false }));
 // Ops with like names are alike, so sorting also shrinks the table.
 ops.sort((a, b) => (a.name < b.name ? -1 : 1));
 const packed = gzipSync(toBinary(OpListSchema, create(OpListSchema, { op: ops })), { level: 9 });

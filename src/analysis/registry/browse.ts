@@ -6,7 +6,7 @@ import type { ApiDefs } from '../../proto/gen/api_def_pb.ts';
 import type { OpDef, OpList } from '../../proto/gen/op_def_pb.ts';
 import { listOf } from './attr-values.ts';
 import { findApiDef, opCard } from './card.ts';
-import { proseOf } from './changes.ts';
+import { proseOf } from './prose.ts';
 import { definitionsByName } from './registry.ts';
 import { argumentsText, attrText, flagsOf, type OpFlag } from './signature.ts';
 import { UNUSED, type OpUsage } from './usage.ts';

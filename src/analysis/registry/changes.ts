@@ -3,6 +3,7 @@ import { dtypeName } from '../../model/tensors.ts';
 import { OpDefSchema, type OpDef, type OpDef_ArgDef, type OpDef_AttrDef } from '../../proto/gen/op_def_pb.ts';
 import { formatAttrValue, sameAttrValue } from './attr-values.ts';
 import { attrOf, expandArgs } from './ports.ts';
+import { proseOf } from './prose.ts';
 import { allowedValuesOf, argText, attrText, flagsOf } from './signature.ts';
 
 export interface OpChange {
@@ -122,10 +123,4 @@ function otherChanges(before: OpDef, after: OpDef): OpChange[] {
   }
   if (proseOf(before).join('\n') !== proseOf(after).join('\n')) changes.push('The documentation differs.');
   return changes.map(safe);
-}
-
-/** Every piece of documentation in a definition. */
-export function proseOf(op: OpDef): string[] {
-  const parts = [...op.inputArg, ...op.outputArg, ...op.attr].map(({ description }) => description);
-  return [op.summary, op.description, op.deprecation?.explanation ?? '', ...parts].filter(Boolean);
 }

@@ -73,7 +73,8 @@ function Attribute({ attr }: { attr: AttrCard }): ReactNode {
 }
 
 function Arguments({ title, args }: { title: string; args: ArgCard[] }): ReactNode {
-  if (args.length === 0) return null;
+  // The signature already gives their names and types.
+  if (!args.some(({ description }) => description)) return null;
   return (
     <Section title={title}>
       <dl className={styles.parts}>

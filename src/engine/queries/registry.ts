@@ -3,6 +3,7 @@ import { findApiDef, opCard, type OpCard } from '../../analysis/registry/card.ts
 import { opChanges, type OpChange } from '../../analysis/registry/changes.ts';
 import { checkableGraphs, checkGraphs, type Cause, type CheckResult } from '../../analysis/registry/check/check.ts';
 import { diffRegistries, type OpDiff } from '../../analysis/registry/diff.ts';
+import { withoutProse } from '../../analysis/registry/prose.ts';
 import { definitionsByName, findOp } from '../../analysis/registry/registry.ts';
 import { nodesOfOp, opOfSelection, UNUSED, usageByOp, type OpUsage } from '../../analysis/registry/usage.ts';
 import { InputError } from '../../model/errors.ts';
@@ -135,11 +136,10 @@ export const registryQueries = {
     const candidates = await runtimes(run, context);
     const runtime = pickSource(candidates, params.runtime);
     const others = await Promise.all(candidates.filter((other) => other !== runtime).map((other) => other.load()));
-    // TensorFlow never changes a default, so any list that has an attribute tells what the exporter's default was.
-    const lists = [await runtime.load(), ...(run.strippedOpList ? [run.strippedOpList] : []), ...others];
+    const lists = [await runtime.load(), ...others];
     const latest = checks.get(run);
     const isCurrent = latest?.lists.length === lists.length && latest.lists.every((list, at) => list === lists[at]);
-    const result = isCurrent ? latest.result : await checkGraphs(run.graphs, lists[0], lists.slice(1));
+    const result = isCurrent ? latest.result : await checkGraphs(run.graphs, { runtime: lists[0], stripped: run.strippedOpList, others });
     checks.set(run, { lists, result });
     return {
       ...result,
@@ -166,7 +166,10 @@ export const registryQueries = {
     const byAge = firstTwo.sort((a, b) => a.list.op.length - b.list.op.length).map(({ source }) => source);
     const before = pickSource([...byAge, ...sources], params.before);
     const after = pickSource([...byAge.filter((source) => source !== before), ...sources], params.after);
-    const ops = diffOf(await before.load())(await after.load());
+    // The built-in table has no documentation, which would otherwise count as a change in every documented op.
+    const comparable = async (source: OpSource): Promise<OpList> =>
+      before.key === 'built-in' || after.key === 'built-in' ? withoutProse(await source.load()) : source.load();
+    const ops = diffOf(await comparable(before))(await comparable(after));
     const kept = ops.filter(({ status }) => status !== 'removed').length;
     return { before: before.key, after: after.key, ops, unchanged: definitionsByName(await after.load()).size - kept };
   },

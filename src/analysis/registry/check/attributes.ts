@@ -3,7 +3,7 @@ import type { AttrValue, OpDef, OpDef_AttrDef } from '../../../proto/gen/op_def_
 import { attrTypeOf, formatAttrValue, listItems, listLength, listOf, sameAttrValue } from '../attr-values.ts';
 import { attrOf, REF_OFFSET } from '../ports.ts';
 import { allowedValuesOf } from '../signature.ts';
-import { NEWER_RUNTIME, REBUILD, type Fault } from './faults.ts';
+import { MATCH_VERSIONS, REBUILD, type Fault } from './faults.ts';
 
 /** `exported` holds the op as other runtimes define it: only they know the defaults of newer attributes. */
 export function attributeFaults(node: NodeDef, op: OpDef, exported: OpDef[]): Fault[] {
@@ -38,7 +38,7 @@ function unknownAttribute(op: OpDef, name: string, value: AttrValue, exported: O
     kind: 'unknown-attribute',
     severity: 'warning',
     message: usual ? `${fault}, and it is not at its default, ${formatAttrValue(usual)}.` : `${fault}.`,
-    remedy: `${consequence} ${NEWER_RUNTIME}, or build the model without this option.`,
+    remedy: `${consequence} ${MATCH_VERSIONS}, or build it without this option.`,
     detail: `${name} = ${formatAttrValue(value)}`,
   };
 }
@@ -76,7 +76,7 @@ function valueFaults(op: OpDef, attr: OpDef_AttrDef, value: AttrValue): Fault[] 
   const size = value.value.case === 'i' ? value.value.value : listLength(list);
   if (attr.hasMinimum && size < attr.minimum) {
     const message = `The ${type === 'int' ? 'attribute' : 'length of'} ${subject} must be at least ${attr.minimum}.`;
-    const remedy = `${NEWER_RUNTIME}, or change the model so that it meets the minimum.`;
+    const remedy = `${MATCH_VERSIONS}, or change it to meet the minimum.`;
     faults.push({ kind: 'below-minimum', severity: 'error', message, remedy, detail: `it is ${size}` });
   }
   const allowed = allowedValuesOf(attr);
@@ -88,7 +88,7 @@ function valueFaults(op: OpDef, attr: OpDef_AttrDef, value: AttrValue): Fault[] 
       kind: 'disallowed-value',
       severity: 'error',
       message: `${op.name} does not allow ${attr.name} = ${item} in this runtime.`,
-      remedy: `${NEWER_RUNTIME}, or ${dtypes.length > 0 ? 'cast to' : 'use'} one of ${allowed.join(', ')}.`,
+      remedy: `${MATCH_VERSIONS}, or ${dtypes.length > 0 ? 'cast to' : 'use'} one of ${allowed.join(', ')}.`,
     });
   }
   return faults;

@@ -5,7 +5,7 @@ import type { NodeDef } from '../../../proto/gen/graph_pb.ts';
 import type { OpDef, OpList } from '../../../proto/gen/op_def_pb.ts';
 import { checkEdges } from './edges.ts';
 import type { Fault, Severity } from './faults.ts';
-import { checkNode, type CheckContext, type CheckedNode } from './node.ts';
+import { checkNode, type CheckContext, type CheckedNode, type OpLists } from './node.ts';
 
 export interface FaultyNode {
   node: string;
@@ -46,12 +46,7 @@ export function checkableGraphs(graphs: readonly GraphEntry[]): GraphEntry[] {
   return [...(choices.find((choice) => choice.length > 0) ?? []), ...ofKind('function')];
 }
 
-/** `exporter` holds op definitions from the TensorFlow that wrote the graphs, or a later one, the most trusted first. */
-export async function checkGraphs(
-  graphs: readonly GraphEntry[],
-  runtime: OpList,
-  exporter: OpList[],
-): Promise<CheckResult> {
+export async function checkGraphs(graphs: readonly GraphEntry[], lists: OpLists): Promise<CheckResult> {
   const entries = checkableGraphs(graphs);
   const functions = new Map<string, OpDef>();
   for (const entry of entries) {
@@ -62,7 +57,7 @@ export async function checkGraphs(
   const causes = new Map<string, Cause>();
   let nodeCount = 0;
   for (const entry of entries) {
-    const context = { runtime, exporter, functions, producer: entry.versions?.producer ?? 0 };
+    const context = { ...lists, functions, producer: entry.versions?.producer ?? 0 };
     const signature = (await entry.definition?.())?.signature;
     for (const [partition, nodes] of (await checkPartitions(entry, context)).entries()) {
       checkEdges(nodes, signature);
@@ -85,7 +80,7 @@ export async function checkGraphs(
         descending(a.nodes.length, b.nodes.length) ||
         ascending(a.message, b.message),
     ),
-    caveats: [...versionCaveats(entries, runtime), ...listCaveats(runtime)],
+    caveats: [...versionCaveats(entries, lists.runtime), ...listCaveats(lists.runtime)],
   };
 }
 

@@ -29,4 +29,4 @@ export interface Fault {
 }
 
 export const REBUILD = 'The graph was damaged or edited by hand: export it again from the code that built it.';
-export const NEWER_RUNTIME = 'Load it with a runtime as new as the TensorFlow that exported it';
+export const MATCH_VERSIONS = 'Load the model with the TensorFlow version that exported it';

@@ -6,12 +6,18 @@ import { attrOf, expandArgs, tensorCount, type ArgTensors } from '../ports.ts';
 import { findOp, isInternalOp } from '../registry.ts';
 import { argText } from '../signature.ts';
 import { attributeFaults } from './attributes.ts';
-import { NEWER_RUNTIME, REBUILD, type Fault } from './faults.ts';
+import { MATCH_VERSIONS, REBUILD, type Fault } from './faults.ts';
 
-export interface CheckContext {
+export interface OpLists {
+  /** The ops of the runtime that is to load the graph. */
   runtime: OpList;
-  /** Definitions from the exporter's side, the most trusted first. */
-  exporter: OpList[];
+  /** The definitions that the exporter saved with the model. */
+  stripped: OpList | null;
+  /** Other runtimes. TensorFlow's rules forbid changing a default, so any of them tells what the exporter's was. */
+  others: OpList[];
+}
+
+export interface CheckContext extends OpLists {
   /** The signatures of the graph's library. */
   functions: Map<string, OpDef>;
   /** The GraphDef version that wrote the graph; 0 when the file does not say. */
@@ -31,11 +37,11 @@ export interface CheckedNode {
 
 export function checkNode(node: NodeDef, context: CheckContext): CheckedNode {
   const op = context.functions.get(node.op) ?? findOp(context.runtime, node.op);
-  const exported = context.exporter.flatMap((opList) => findOp(opList, node.op) ?? []);
+  const exported = [context.stripped, ...context.others].flatMap((opList) => findOp(opList, node.op) ?? []);
   const faults = [...controlInputFaults(node), ...missingFunctions(node, context)];
   const checked = { name: node.name, op: node.op, input: node.input, inputs: null, outputs: null, faults };
   if (!op) {
-    faults.push(unknownOp(node.op, context, exported));
+    faults.push(unknownOp(node.op, context));
     return checked;
   }
   if (op.deprecation) faults.push(deprecatedOp(op, op.deprecation.version, context.producer));
@@ -51,7 +57,7 @@ export function checkNode(node: NodeDef, context: CheckContext): CheckedNode {
   };
 }
 
-function unknownOp(name: string, context: CheckContext, exported: OpDef[]): Fault {
+function unknownOp(name: string, context: CheckContext): Fault {
   // Every runtime has _Send, so a list without it was written without the internal ops.
   if (isInternalOp(name) && !findOp(context.runtime, '_Send')) {
     const message = `${name} was not checked: the op list leaves out internal ops.`;
@@ -59,12 +65,13 @@ function unknownOp(name: string, context: CheckContext, exported: OpDef[]): Faul
   }
   const older = olderVersionOf(name, context.runtime);
   const custom = 'If it is a custom op, load its library first (tf.load_op_library), or link it into the server.';
-  const instead = older ? `, or build the model with ${older}, which this runtime has` : '';
+  const instead = older ? `, or build it with ${older}, which this runtime has` : ', or export it with the version that is to load it';
+  const isStandard = context.others.some((opList) => findOp(opList, name));
   return {
     kind: 'unknown-op',
     severity: 'error',
     message: `Unknown op ${name}: it is neither in this runtime nor a function of the graph.`,
-    remedy: `${NEWER_RUNTIME}${instead}.${older && exported.length > 0 ? '' : ` ${custom}`}`,
+    remedy: `${MATCH_VERSIONS}${instead}.${isStandard ? '' : ` ${custom}`}`,
   };
 }
 
@@ -98,7 +105,7 @@ function wrongInputCount(op: OpDef, expected: number, given: number): Fault {
     kind: 'input-count',
     severity: 'error',
     message: `${op.name} takes ${plural(expected, 'input')} (${op.inputArg.map(argText).join(', ')}), but is given ${given}.`,
-    remedy: `${NEWER_RUNTIME}. If the graph was edited, mend the node's inputs.`,
+    remedy: `${MATCH_VERSIONS}. If the graph was edited, mend the node's inputs.`,
   };
 }
 

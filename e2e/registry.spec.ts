@@ -1,0 +1,101 @@
+import { writeFileSync } from 'node:fs';
+import { stepscope } from '../test/cli.ts';
+import { fixturePath } from '../test/files.ts';
+import { MODEL, NEW_OPS, OLD_OPS } from '../test/registries.ts';
+import { chooseFiles, expect, inspector, open, searchBox, test } from './page.ts';
+
+const file = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
+const opPage = (page, name) => page.getByRole('article', { name: `Op ${name}`, exact: true });
+const rows = (page) => page.locator('main').getByRole('rowgroup').getByRole('row');
+const chooseMode = (page, name) => page.getByRole('radio', { name }).check();
+
+test('searches and filters an op list, and shows its documentation as text', async ({ page }) => {
+  await open(page, file('old', OLD_OPS));
+  await expect(opPage(page, 'Scale')).toContainText(/Makes a tensor <b>larger<\/b>.*Scale\(x: T\) → \(y: T\)/);
+  await searchBox(page).fill('int32');
+  await expect(rows(page)).toHaveText(['Stack']);
+  await expect(opPage(page, 'Stack')).toContainText(/values: N \* T.*int >= 2/);
+  await searchBox(page).clear();
+  await page.getByLabel('Flag').selectOption('deprecated');
+  await expect(opPage(page, 'Shrink')).toContainText(/version 7 or later. Use Scale/);
+});
+
+test("shows a profile's uses of a built-in op, and follows one to the inspector and back", async ({ page }) => {
+  await open(page, fixturePath('mlp.run_metadata.pb'), 'registry');
+  await expect(opPage(page, '_MklMatMul')).toContainText(/Runs7.*364 µs/);
+  await searchBox(page).fill('relugrad');
+  await opPage(page, 'ReluGrad').getByRole('listitem').first().getByRole('button').click();
+  await expect(inspector(page)).toContainText('ReluGrad(gradients: T, features: T) → (backprops: T)');
+  await inspector(page).getByRole('button', { name: 'Show in Registry' }).click();
+  await expect(searchBox(page)).toHaveValue('');
+  await expect(opPage(page, 'ReluGrad')).toBeVisible();
+});
+
+test('checks a model against one runtime and then another', async ({ page }) => {
+  await open(page, [file('model', MODEL), file('old', OLD_OPS)], 'registry');
+  await expect(page.getByRole('heading', { name: '3 problems from 2 causes' })).toBeVisible();
+  await expect(page.getByRole('region', { name: /can be stripped/ })).toContainText('strip_default_attrs=True');
+  await page.getByRole('region', { name: /Unknown op StackV2/ }).getByRole('button', { name: 'inner' }).click();
+  await expect(inspector(page)).toContainText('StackV2');
+
+  const chooser = page.waitForEvent('filechooser');
+  await page.getByRole('button', { name: 'Open an op list' }).click();
+  await (await chooser).setFiles(file('new', NEW_OPS));
+  await expect(page.getByRole('heading', { name: 'No incompatibility found' })).toBeVisible();
+});
+
+test('checks a model that was opened before the op list', async ({ page }) => {
+  await open(page, file('model', MODEL));
+  await chooseFiles(page, file('old', OLD_OPS));
+  await chooseMode(page, 'Check');
+  await page.getByRole('button', { name: 'Check model' }).click();
+  await expect(page.getByRole('heading', { name: '3 problems from 2 causes' })).toBeVisible();
+});
+
+test('diffs two op lists in both directions', async ({ page }) => {
+  await open(page, [file('old', OLD_OPS), file('new', NEW_OPS)]);
+  await chooseMode(page, 'Diff');
+  await page.getByLabel('From').selectOption({ label: 'old' });
+  await page.getByLabel('To', { exact: true }).selectOption({ label: 'new' });
+  await expect(rows(page)).toHaveText(['Shrinkremovedbreaking', 'Scalechanged', 'StackV2added']);
+  await page.getByRole('button', { name: 'Swap the two lists' }).click();
+  await chooseMode(page, 'Breaking 2');
+  await expect(rows(page)).toHaveText(['Scalechangedbreaking', 'StackV2removedbreaking']);
+  await rows(page).first().click();
+  await expect(opPage(page, 'Scale')).toContainText(/T no longer allows half.*exact is removed/);
+});
+
+test('stepscope check', () => {
+  const [model, oldOps, newOps, meta] = [
+    MODEL,
+    OLD_OPS,
+    NEW_OPS,
+    `meta_info_def { stripped_op_list { ${NEW_OPS} } } graph_def { ${MODEL} }`,
+  ].map((text, at) => {
+    const path = test.info().outputPath(String(at));
+    writeFileSync(path, text);
+    return path;
+  });
+  expect(stepscope('check', model, '--ops', newOps)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('No incompatibility found'),
+  });
+  expect(stepscope('check', meta, '--ops', oldOps)).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/inner in body.*can be stripped/s),
+  });
+  const json = stepscope('check', meta, '--ops', oldOps, '--json');
+  expect(json.status).toBe(1);
+  expect(JSON.parse(json.stdout).problems).toMatchObject([
+    { node: 'inner', op: 'StackV2', function: 'body', message: expect.stringContaining('Unknown op') },
+    { node: 'first', op: 'Scale', message: expect.stringContaining('"exact"') },
+    { node: 'second', op: 'Scale' },
+  ]);
+  for (const [args, message] of [
+    [[model], /--ops/],
+    [[model, '--ops', meta], /only the ops that one model uses/],
+    [[oldOps, '--ops', newOps], /no graph/],
+  ]) {
+    expect(stepscope('check', ...args)).toEqual({ status: 2, stdout: '', stderr: expect.stringMatching(message) });
+  }
+});

@@ -1,0 +1,117 @@
+import { describe, expect, test } from 'vitest';
+import { examplePath, expectations, fixturePath, sharedPath } from '../../../test/files.ts';
+import { buildModel, gapsOf, node, readModel, source } from '../../../test/pipelines.ts';
+import { NodeClass } from '../../proto/gen/model_pb.ts';
+import { pipelineReport } from './report.ts';
+import { parseSettings } from './settings.ts';
+import { pipelineSummary } from './summary.ts';
+import { pipelineVerdict } from './verdict.ts';
+
+const MS = 1e6;
+const fixture = (name) => readModel((name.startsWith('low') ? examplePath : fixturePath)(`${name}.model.pb`));
+const errorOf = (rate, measured) => Math.abs(rate / measured - 1);
+const map = (elements, timeNs, input) => node('Map', NodeClass.KNOWN_RATIO, elements, timeNs, { ratio: 1 }, input);
+const prefetch = (input) => node('Prefetch', NodeClass.ASYNC_KNOWN_RATIO, 100, 0, { ratio: 1 }, input);
+
+// The rates were measured on the running pipelines, before and after the fix.
+describe.each([
+  ['low_parallelism_map', [5], 23.5, ['5.parallelism=8'], 94.2, /\.map\(fn, num_parallel_calls=/],
+  ['slow_sequential_map', [4], 22.5, ['4.parallelism=8'], 171.5, /\.map\(fn, num_parallel_calls=/],
+  ['slow_interleave_source', [27, 31, 35, 39], 27, ['4.parallelism=4'], 113, /\.interleave\(.*num_parallel_calls=4/],
+  ['thread_starved_map', [5], 23.6, ['pool.threads=16'], 92.6, /private_threadpool_size = 8/],
+])('%s', (name, planted, measured, fix, measuredAfter, python) => {
+  test('is input-bound by the planted node, at the measured rate', () => {
+    const summary = pipelineSummary(fixture(name));
+    expect(summary.inputBound).toBe(true);
+    expect(planted).toContain(summary.bottleneckNodeId);
+    expect(errorOf(summary.elementsPerSecond, measured)).toBeLessThan(0.2);
+    const verdict = pipelineVerdict(fixture(name));
+    expect(verdict.sentence).toContain(`#${summary.bottleneckNodeId}`);
+    expect(verdict.fixes[0].python).toMatch(python);
+  });
+
+  test('predicts the rate after the planted fix', () => {
+    const { elementsPerSecond } = pipelineSummary(fixture(name), parseSettings(fix));
+    expect(errorOf(elementsPerSecond, measuredAfter)).toBeLessThan(0.25);
+  });
+});
+
+test.each(expectations('corpus/data_model').filter(([path, { planted }]) => planted?.bottleneck && path.endsWith('.pb')))(
+  'the recording after the fix of %s gives its measured rate',
+  (path, { planted }) => {
+    const { elementsPerSecond } = pipelineSummary(readModel(sharedPath(path.replace('.model', '_fixed.model'))));
+    expect(errorOf(elementsPerSecond, planted.batches_per_second_fixed)).toBeLessThan(0.2);
+  },
+);
+
+test('a healthy pipeline is not input-bound and needs no fix', () => {
+  expect(pipelineVerdict(fixture('healthy'))).toMatchObject({ inputBound: false, fixes: [], warnings: [] });
+});
+
+test('gives no verdict on nine gaps, but still a rate', () => {
+  expect(pipelineSummary(buildModel(source(100, 100 * MS), gapsOf(1, 9)))).toMatchObject({
+    inputBound: null,
+    elementsPerSecond: 1000,
+  });
+});
+
+test('asks for a prefetch when a fast pipeline still makes the consumer wait', () => {
+  const verdict = pipelineVerdict(buildModel(map(100, 400 * MS, source(100, 0)), gapsOf(10_000)));
+  expect(verdict.inputBound).toBe(false);
+  expect(verdict.sentence).toContain('yet waits 4 ms');
+  expect(verdict.fixes.map(({ python }) => python)).toEqual(['dataset = dataset.prefetch(tf.data.AUTOTUNE)']);
+});
+
+test('asks to filter before a map whose output is mostly dropped', () => {
+  const filter = node('Filter', NodeClass.UNKNOWN_RATIO, 100, 0, {}, map(400, 400 * MS, source(400, 0)));
+  const root = node('Root', NodeClass.KNOWN_RATIO, 100, 0, { ratio: 1 }, prefetch(filter));
+  const { fixes } = pipelineVerdict(buildModel(root, gapsOf(1)));
+  expect(fixes.map(({ kind }) => kind)).toEqual(['parallel', 'filter']);
+  expect(fixes[1].advice).toContain('drops 75%');
+});
+
+test('weighs the copies under an interleave together', () => {
+  // Each copy adds 1 ms to an element, and the map above them 1.5 ms.
+  const copies = [source(50, 100 * MS), source(50, 100 * MS)];
+  const parameters = { cycle_length: 2 };
+  const interleave = node('Interleave', NodeClass.INTERLEAVE_MANY, 100, 0, { parameters }, source(2, 0), ...copies);
+  expect(pipelineSummary(buildModel(map(100, 150 * MS, interleave))).bottleneckNodeId).toBe(4);
+});
+
+test('warns of work that the model leaves out', () => {
+  const model = buildModel(map(100, 100 * MS, source(100, 300 * MS, { autotune: false })));
+  expect(pipelineSummary(model).elementsPerSecond).toBe(1000);
+  expect(pipelineVerdict(model).warnings).toEqual([expect.stringContaining('leaves out 300 ms of work (75% of all')]);
+});
+
+test('counts the reading of a parallel interleave whose busy inputs all have autotuning off', () => {
+  const busy = () => source(50, 200 * MS, { autotune: false });
+  const parameters = { parallelism: 2, cycle_length: 2, deterministic: 1 };
+  const inputs = [source(2, 0), busy(), busy()];
+  const model = buildModel(node('ParallelInterleaveV4', 2, 100, 0, { parameters }, ...inputs));
+  expect(pipelineSummary(model).elementsPerSecond).toBe(500);
+  expect(pipelineVerdict(model).warnings).toEqual([expect.stringContaining('Every busy input')]);
+});
+
+test('reads a model with a cycle, a missing input and a stray node', () => {
+  const model = buildModel(map(100, 100 * MS, source(100, 0, { inputs: [1n, 77n] })));
+  model.nodes[9] = model.nodes[2];
+  expect(pipelineSummary(model)).toMatchObject({ nodes: 3, elementsPerSecond: 1000 });
+  expect(pipelineVerdict(model).warnings).toEqual([
+    'Left out 2 inputs whose node is missing or already in use.',
+    'Left out 1 node with no path to the output.',
+  ]);
+});
+
+test('has no figures for a model without times or without an output', () => {
+  for (const model of [buildModel(source(0, 0)), buildModel(source(1, 1), { output: 5n })]) {
+    expect(pipelineSummary(model)).toMatchObject({ inputBound: null, bottleneckNodeId: null, elementsPerSecond: null });
+    expect(pipelineReport(model, {}).verdict.headline).toBe('No verdict');
+  }
+});
+
+test('takes a chain too deep for recursion', () => {
+  const model = buildModel(map(1, 1, source(1, 1)));
+  for (let id = 2; id <= 20_000; id++) model.nodes[id] = { ...model.nodes[1], inputs: id < 20_000 ? [BigInt(id + 1)] : [] };
+  expect(pipelineReport(model, {})).toMatchObject({ hiddenRows: 19_000, recorded: { elementsPerSecond: 50_000 } });
+});

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { stepscope } from '../test/cli.ts';
 import { fixturePath } from '../test/files.ts';
-import { MODEL, NEW_OPS, OLD_OPS } from '../test/registries.ts';
+import { META_GRAPH, MODEL, NEW_OPS, OLD_OPS } from '../test/registries.ts';
 import { chooseFiles, expect, inspector, open, searchBox, test } from './page.ts';
 
 const file = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
@@ -32,10 +32,13 @@ test("shows a profile's uses of a built-in op, and follows one to the inspector 
 });
 
 test('checks a model against one runtime and then another', async ({ page }) => {
-  await open(page, [file('model', MODEL), file('old', OLD_OPS)], 'registry');
+  await open(page, [file('model', META_GRAPH), file('old', OLD_OPS)], 'registry');
   await expect(page.getByRole('heading', { name: '3 problems from 2 causes' })).toBeVisible();
   await expect(page.getByRole('region', { name: /can be stripped/ })).toContainText('strip_default_attrs=True');
-  await page.getByRole('region', { name: /Unknown op StackV2/ }).getByRole('button', { name: 'inner' }).click();
+  await page
+    .getByRole('region', { name: /Unknown op StackV2/ })
+    .getByRole('button', { name: 'inner' })
+    .click();
   await expect(inspector(page)).toContainText('StackV2');
 
   const chooser = page.waitForEvent('filechooser');
@@ -66,12 +69,7 @@ test('diffs two op lists in both directions', async ({ page }) => {
 });
 
 test('stepscope check', () => {
-  const [model, oldOps, newOps, meta] = [
-    MODEL,
-    OLD_OPS,
-    NEW_OPS,
-    `meta_info_def { stripped_op_list { ${NEW_OPS} } } graph_def { ${MODEL} }`,
-  ].map((text, at) => {
+  const [model, oldOps, newOps, meta] = [MODEL, OLD_OPS, NEW_OPS, META_GRAPH].map((text, at) => {
     const path = test.info().outputPath(String(at));
     writeFileSync(path, text);
     return path;

@@ -29,3 +29,5 @@ export const MODEL = `
     ret { key: "result" value: "inner:out:0" }
   } }
   versions { producer: 30 }`;
+
+export const META_GRAPH = `meta_info_def { stripped_op_list { ${NEW_OPS} } } graph_def { ${MODEL} }`;

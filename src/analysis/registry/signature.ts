@@ -21,7 +21,7 @@ export function allowedValuesOf(attr: OpDef_AttrDef): string[] | null {
 }
 
 /** `{float, half}`, `int >= 1` or `list({float, half}) >= 1`. */
-export function attrTypeText(attr: OpDef_AttrDef): string {
+function attrTypeText(attr: OpDef_AttrDef): string {
   const allowed = allowedValuesOf(attr);
   const choice = allowed && `{${allowed.join(', ')}}`;
   const type = choice && attr.type.startsWith('list(') ? `list(${choice})` : (choice ?? attr.type);

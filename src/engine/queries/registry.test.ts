@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { fixturePath, hasShared, sharedPath } from '../../../test/files.ts';
 import { inputFile } from '../../../test/open.ts';
-import { attr, MODEL, NEW_OPS, OLD_OPS } from '../../../test/registries.ts';
+import { attr, META_GRAPH, MODEL, NEW_OPS, OLD_OPS } from '../../../test/registries.ts';
 import { proseOf, withoutProse } from '../../analysis/registry/prose.ts';
 import { OpDefSchema, OpListSchema } from '../../proto/gen/op_def_pb.ts';
 import { loadBuiltInOps } from '../built-in-ops.ts';
@@ -21,7 +21,17 @@ async function opened(...drops) {
   return { host, ask: (name, params) => engine.ask(name, target, params) };
 }
 
-const ALL = { source: null, search: '', dtype: null, flag: null, usedOnly: false, sort: null, offset: 0, limit: 9, picked: null };
+const ALL = {
+  source: null,
+  search: '',
+  dtype: null,
+  flag: null,
+  usedOnly: false,
+  sort: null,
+  offset: 0,
+  limit: 9,
+  picked: null,
+};
 
 test('the built-in table has every op of TensorFlow 2.19 and no prose', async () => {
   const { op: ops } = fromBinary(OpListSchema, await loadBuiltInOps());
@@ -31,7 +41,9 @@ test('the built-in table has every op of TensorFlow 2.19 and no prose', async ()
 });
 
 test.skipIf(!hasShared)('the built-in table is the registry that it was made from', async () => {
-  const registry = withoutProse(fromBinary(OpListSchema, readFileSync(sharedPath('corpus/op_list/registry.op_list.pb'))));
+  const registry = withoutProse(
+    fromBinary(OpListSchema, readFileSync(sharedPath('corpus/op_list/registry.op_list.pb'))),
+  );
   const table = new Map(fromBinary(OpListSchema, await loadBuiltInOps()).op.map((op) => [op.name, op]));
   expect(registry.op.filter((op) => !equals(OpDefSchema, op, table.get(op.name))).map((op) => op.name)).toEqual([]);
 });
@@ -100,7 +112,7 @@ test('falls back on the built-in table, and sizes a list by the count of ports',
 });
 
 test("checks against a joined or a separate list, and never the model's own", async () => {
-  const meta = `meta_info_def { stripped_op_list { ${NEW_OPS} } } graph_def { ${MODEL} }`;
+  const meta = META_GRAPH;
   for (const drops of [[{ meta, old: OLD_OPS }], [{ meta }, { old: OLD_OPS }]]) {
     const { ask } = await opened(...drops);
     const report = await ask('registryCheck', { runtime: 'stripped' });

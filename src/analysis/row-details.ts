@@ -26,6 +26,12 @@ export interface Throughput {
   peakBytes: Float64Array;
 }
 
+/**
+ * Times the peak memory bandwidth. On-chip memory stays well below it; an event above it only starts a copy that goes
+ * on after it, and has no rate of its own.
+ */
+const FASTEST_CREDIBLE = 100;
+
 /** `null` when the file gives no costs. */
 export function throughputByRow(
   trace: Trace,
@@ -56,6 +62,7 @@ export function throughputByRow(
       const row = table.rowOfEvent[event];
       if (row < 0 || Number.isNaN(labelFlops[label[event]]) || durationNs[event] === 0) continue;
       if (selfNs[event] < durationNs[event] - 1) continue;
+      if ((1e9 * labelBytes[label[event]]) / durationNs[event] > FASTEST_CREDIBLE * peakBytesPerSecond) continue;
       const insideNs = clippedNs(startNs[event], durationNs[event], window);
       flops[row] += labelFlops[label[event]] * (insideNs / durationNs[event]);
       bytes[row] += labelBytes[label[event]] * (insideNs / durationNs[event]);

@@ -18,7 +18,9 @@ export interface TraceSummary {
   devices: { name: string; busyNs: number | null; idleNs: number | null }[];
 }
 
-function countEvents(trace: Trace, window: TimeRange): number {
+/** Every record of the file, or every event that overlaps the window. */
+export function countEvents(trace: Trace, window: TimeRange | null): number {
+  if (!window) return trace.recordCount;
   let count = 0;
   for (let event = 0; event < trace.eventCount; event++) {
     if (overlaps(trace.startNs[event], trace.durationNs[event], window)) count++;
@@ -39,7 +41,7 @@ export async function traceSummary(
     ...memoryPeak(allocator, window),
   }));
   return {
-    events: window ? countEvents(trace, window) : trace.recordCount,
+    events: countEvents(trace, window),
     spanNs: window ? window.endNs - window.startNs : trace.spanNs,
     timeNs: timeByWork(trace, window),
     ops: topRows(totals(trace, { groupBy: 'op', window }), rowLimit),

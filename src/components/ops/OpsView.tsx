@@ -113,7 +113,7 @@ function Ops({ outline }: { outline: OpsOutline }): ReactNode {
             isSelected={(row) => row.name === picked?.row.name}
             onPick={(row) => pick(row.name)}
             revealIndex={picked?.index}
-            emptyText="Nothing that ran matches the search, range, scope and device."
+            emptyText={`Nothing matches the search, range, scope and device.${filter.opsOnly ? ' Runtime calls are hidden.' : ''}`}
           />
         }
         second={
@@ -177,7 +177,7 @@ function OpsControls({
       )}
       {outline.hasRuntimeCalls && (
         <Checkbox
-          label="Include runtime calls"
+          label="Runtime calls"
           checked={runtimeCalls}
           onChange={(next) => useOpsView.setState({ runtimeCalls: next })}
         />

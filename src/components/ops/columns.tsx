@@ -67,13 +67,13 @@ const FIGURES: Record<FigureKey, Figure> = {
     'Bytes/s',
     90,
     unlessZero((rate) => formatSi(rate, 'B/s')),
-    "The compiler's count of bytes accessed, divided by the measured time. The start of an asynchronous copy is credited with the whole copy.",
+    "The compiler's count of bytes accessed, divided by the measured time.",
   ],
   bytesOfPeak: [
     'Of peak',
     82,
     unlessZero(formatPercent),
-    "Bytes/s, as a share of the device's peak memory bandwidth. On-chip memory and asynchronous copies can exceed it.",
+    "Bytes/s, as a share of the device's peak memory bandwidth. Data in on-chip memory can exceed it.",
   ],
 };
 

@@ -8,7 +8,7 @@ import {
   type MemoryLevel,
   type MemorySource,
 } from '../../analysis/memory/allocators.ts';
-import type { Curve } from '../../analysis/memory/curve.ts';
+import { highestPoint, type Curve } from '../../analysis/memory/curve.ts';
 import { liveSet, type LiveSet } from '../../analysis/memory/live.ts';
 import {
   liveTable,
@@ -19,7 +19,7 @@ import {
   type TensorRow,
 } from '../../analysis/memory/tables.ts';
 import { cellsOf, orderRows, pageOf, type Columns, type RowPage, type RowSort } from '../../analysis/table-order.ts';
-import { firstAbove, rangeOf } from '../../analysis/window.ts';
+import { firstAbove } from '../../analysis/window.ts';
 import { tableCsv } from '../../export/csv.ts';
 import { icicleCells, type IcicleCell } from '../../layout/icicle.ts';
 import { counterBuckets, type CounterBuckets } from '../../layout/timeline/counter-buckets.ts';
@@ -29,7 +29,7 @@ import { memoize, memoizeLatest } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
 import type { Selection } from '../../model/selection.ts';
 import { LIVE_KEYS, TENSOR_KEYS, type LiveKey, type TensorKey } from '../../model/table-keys.ts';
-import { laneOf, nodeIdOf, type TimeRange, type Trace } from '../../model/trace.ts';
+import { nodeIdOf, type TimeRange, type Trace } from '../../model/trace.ts';
 import { traceOf } from './ops.ts';
 
 export interface AllocatorInfo {
@@ -38,20 +38,18 @@ export interface AllocatorInfo {
   peak: MemoryLevel;
   readingAbovePeakBytes: number | null;
   limitBytes: number | null;
-  /** Index into the trace's devices: where its buffers are allocated from. -1 when the file does not say. */
-  device: number;
 }
 
 export interface MemoryOutline {
   /** Highest peak first. */
   allocators: AllocatorInfo[];
-  /** The step, or else the whole trace. */
-  step: TimeRange;
+  window: TimeRange | null;
   spanNs: number;
   tensorCount: number;
 }
 
 export interface MemoryCurves {
+  key: string;
   total: CounterBuckets;
   /** The part of the total that was there before the step. */
   earlier: CounterBuckets;
@@ -126,25 +124,22 @@ function tablePage<Row extends LiveRow | TensorRow>(
   return { rowCount: table.rowCount, rowOffset: page.offset, rows };
 }
 
+const infoOf = memoizeLatest((allocator: AllocatorMemory, window: TimeRange | null): AllocatorInfo => ({
+  key: allocator.key,
+  source: allocator.source,
+  peak: memoryPeak(allocator, window),
+  readingAbovePeakBytes: readingAbovePeakBytes(allocator, window),
+  limitBytes: allocator.limitBytes,
+}));
+
 async function memoryOutline({ trace, window }: Run): Promise<MemoryOutline | null> {
   if (!trace) return null;
   const { allocators, outputs } = await traceMemory(trace);
-  const describe = (allocator: AllocatorMemory): AllocatorInfo => {
-    const event = allocator.buffers.event.find((candidate) => candidate >= 0);
-    const { key, source, limitBytes } = allocator;
-    const device = event === undefined ? -1 : trace.lanes[laneOf(trace, event)].device;
-    return {
-      key,
-      source,
-      limitBytes,
-      device,
-      peak: memoryPeak(allocator, window),
-      readingAbovePeakBytes: readingAbovePeakBytes(allocator, window),
-    };
-  };
   return {
-    allocators: allocators.map(describe),
-    step: rangeOf(trace, window),
+    allocators: allocators
+      .map((allocator) => infoOf(allocator, window))
+      .sort((a, b) => b.peak.totalBytes - a.peak.totalBytes),
+    window,
     spanNs: trace.spanNs,
     tensorCount: outputs.count,
   };
@@ -158,17 +153,26 @@ function curveBuckets(curve: Curve, range: BucketedRange): CounterBuckets {
   return counterBuckets({ timeNs, value: curve.bytes.subarray(first) }, range);
 }
 
-/** An allocator's curves at pixel resolution. */
-async function memoryCurve(run: Run, params: { allocator: string; range: BucketedRange }): Promise<MemoryCurves> {
-  const allocator = await allocatorOf(run, params.allocator);
-  return {
-    total: curveBuckets(allocator.curve, params.range),
-    earlier: curveBuckets(earlierCurve(allocator, run.window), params.range),
+/** Each allocator's curves, at pixel resolution. */
+async function memoryCurves(
+  run: Run,
+  { keys, range }: { keys: string[]; range: BucketedRange },
+): Promise<MemoryCurves[]> {
+  const allocators = await Promise.all(keys.map((key) => allocatorOf(run, key)));
+  return allocators.map((allocator) => ({
+    key: allocator.key,
+    total: curveBuckets(allocator.curve, range),
+    earlier: curveBuckets(earlierCurve(allocator, run.window), range),
     readings:
-      allocator.readings && readingAbovePeakBytes(allocator, run.window)
-        ? curveBuckets(allocator.readings, params.range)
+      allocator.readings && infoOf(allocator, run.window).readingAbovePeakBytes
+        ? curveBuckets(allocator.readings, range)
         : null,
-  };
+  }));
+}
+
+/** The first instant in the range at which the allocator holds most. */
+async function memoryHighestIn(run: Run, params: { allocator: string; range: TimeRange }): Promise<number> {
+  return highestPoint((await allocatorOf(run, params.allocator)).curve, params.range).timeNs;
 }
 
 /** The time of the allocator's next or previous change; `null` when there is none. */
@@ -230,7 +234,8 @@ async function memoryTensorsCsv(
 
 export const memoryQueries = {
   memoryOutline,
-  memoryCurve,
+  memoryCurves,
+  memoryHighestIn,
   memoryNextChange,
   memoryLive,
   memoryIcicle,

@@ -143,14 +143,16 @@ async function opsPage(run: Run, params: OpsQuery & { sort: RowSort<OpsKey>; pag
   const table = await tableOf(run, params);
   const { startNs, endNs } = rangeOf(traceOf(run), params.range ?? run.window);
   const sums = table.totals.workNs.map(sumOf);
+  const summedNs = { host: sums[Work.Cpu] + sums[Work.Launch], kernel: sums[Work.Kernel], copy: sums[Work.Transfer] };
+  const unused = Object.entries(summedNs).flatMap(([work, ns]) => (ns === 0 ? `${work}Ns` : []));
   return {
     groupBy: params.groupBy,
-    keys: OPS_KEYS.filter((key) => table.columns[key]),
+    keys: OPS_KEYS.filter((key) => table.columns[key] && !unused.includes(key)),
     rowCount: table.totals.rowCount,
     rowOffset: params.page.offset,
     rows: pageOf(orderOf(table, params.sort), params.page, (row) => rowOf(table, row)),
     elapsedNs: endNs - startNs,
-    summedNs: { host: sums[Work.Cpu] + sums[Work.Launch], kernel: sums[Work.Kernel], copy: sums[Work.Transfer] },
+    summedNs,
   };
 }
 

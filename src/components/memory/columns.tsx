@@ -1,0 +1,121 @@
+import type { LiveRow, Storage, TensorRow } from '../../analysis/memory/tables.ts';
+import type { LiveKey, TensorKey } from '../../model/table-keys.ts';
+import { formatBytes, formatCount, formatDuration } from '../../model/units.ts';
+import type { Theme } from '../../render/theme.ts';
+import { OpType } from '../ops/columns.tsx';
+import { textColumn, type TextColumn } from '../ops/TableExport.tsx';
+import { Badge, PathText } from '../ui/content.tsx';
+
+type Row = LiveRow | TensorRow;
+
+const STORAGE_TITLES: Record<Storage, string> = {
+  new: 'New',
+  shared: 'Shared',
+  untraced: 'Existing',
+  unknown: 'Unknown',
+};
+
+const nameOf = ({ tensor }: Row): string => tensor || '(producer not recorded)';
+
+function tensorColumns(theme: Theme, bytesDefinition: string): TextColumn<Row, LiveKey & TensorKey>[] {
+  return [
+    {
+      key: 'tensor',
+      title: 'Tensor',
+      definition:
+        'Its producer and output slot. A buffer that is no output of its producer, such as scratch space, has no slot.',
+      minWidthCssPx: 180,
+      text: nameOf,
+      cell: (row) => <PathText>{nameOf(row)}</PathText>,
+    },
+    {
+      key: 'bytes',
+      title: 'Size',
+      definition: bytesDefinition,
+      widthCssPx: 80,
+      numeric: true,
+      text: ({ bytes }) => formatBytes(bytes),
+      cell: ({ bytes }) => <span title={`${formatCount(bytes)} bytes`}>{formatBytes(bytes)}</span>,
+    },
+    textColumn({ key: 'dtype', title: 'Type', widthCssPx: 72, text: ({ dtype }) => dtype || '–' }),
+    textColumn({ key: 'shape', title: 'Shape', widthCssPx: 150, text: ({ shape }) => shape || '–' }),
+    {
+      key: 'op',
+      title: 'Op type',
+      widthCssPx: 170,
+      text: ({ op }) => op,
+      cell: ({ op }) => <OpType op={op} theme={theme} />,
+    },
+  ];
+}
+
+const PADDING: TextColumn<Row, 'paddingBytes'> = textColumn({
+  key: 'paddingBytes',
+  title: 'Padding',
+  definition: 'What the allocator granted beyond what was asked for.',
+  widthCssPx: 84,
+  numeric: true,
+  text: ({ paddingBytes }) => formatBytes(paddingBytes),
+});
+
+function startColumn(title: string, definition: string): TextColumn<Row, 'startNs'> {
+  return textColumn({
+    key: 'startNs',
+    title,
+    definition,
+    widthCssPx: 92,
+    numeric: true,
+    text: ({ startNs }) => formatDuration(startNs),
+  });
+}
+
+export function liveColumns(theme: Theme): TextColumn<LiveRow, LiveKey>[] {
+  return [
+    ...tensorColumns(
+      theme,
+      'What the buffer takes from the allocator, padding included. A buffer that several tensors share is listed once.',
+    ),
+    startColumn('Allocated', "When it was allocated, on the trace's time axis."),
+    textColumn({
+      key: 'lifetimeNs',
+      title: 'Lifetime',
+      definition: 'From its allocation to its free. "Not freed" means that it outlives the trace.',
+      widthCssPx: 84,
+      numeric: true,
+      text: ({ lifetimeNs }) => (lifetimeNs === Infinity ? 'Not freed' : formatDuration(lifetimeNs)),
+    }),
+    PADDING,
+  ];
+}
+
+export function outputColumns(theme: Theme): TextColumn<TensorRow, TensorKey>[] {
+  const [tensor, bytes, ...rest] = tensorColumns(theme, 'The bytes that the tensor asked for, without padding.');
+  return [
+    tensor,
+    bytes,
+    {
+      key: 'storage',
+      title: 'Buffer',
+      definition:
+        "New: its op allocated it. Shared: it reuses the named tensor's buffer, as a reshape or an in-place op does, and adds no memory. Existing: no traced op allocated it, as with a variable, a constant, a feed or a received tensor.",
+      widthCssPx: 190,
+      text: ({ storage }) => STORAGE_TITLES[storage],
+      cell: ({ storage, sharedWith }) => (
+        <>
+          <Badge tone={storage === 'new' ? 'accent' : 'plain'}>{STORAGE_TITLES[storage]}</Badge>
+          {sharedWith && <PathText>{sharedWith}</PathText>}
+        </>
+      ),
+    },
+    ...rest,
+    PADDING,
+    startColumn('Made', "When its producer began, on the trace's time axis."),
+    {
+      key: 'allocator',
+      title: 'Allocator',
+      widthCssPx: 110,
+      text: (row) => row.allocator,
+      cell: (row) => <PathText>{row.allocator}</PathText>,
+    },
+  ];
+}

@@ -6,7 +6,7 @@ import type { Trace } from '../model/trace.ts';
 /** TensorFlow files each gradient under such a scope, followed by the scope of the op that it differentiates. */
 const GRADIENT_ROOT = /(?:^|\/)(?:gradients|gradient_tape)(?:_\d+)?(?:\/|$)/;
 /** JAX transposes the forward computation; PyTorch names its autograd nodes. */
-const GRADIENT_MARK = /transpose\(jvp\(|^autograd::engine|Backward\d*$|_backward(?:_|$)/;
+const GRADIENT_MARK = /transpose\(jvp\(|^autograd::engine|^\w+Backward\d+$|^aten::\w*_backward/;
 const SLASH = 0x2f;
 
 /** The name without its last part: "block1/conv" for "block1/conv/Conv2D". Empty at the top level. */

@@ -19,12 +19,15 @@ export interface OpsTable {
   throughput: Throughput | null;
 }
 
-const unsearchedSelfNs = memoizeLatest((trace: Trace, query: TotalsQuery) => sumOf(totals(trace, query).selfNs));
+/** Holds the self time of all rows, whatever the search and scope, from the first table that needs it. */
+const wholeOf = memoizeLatest((_trace: Trace, _unsearched: TotalsQuery): { selfNs?: number } => ({}));
 
 function timeColumns(trace: Trace, table: Totals, query: TotalsQuery): OpsTable['columns'] {
   const { count, totalNs, selfNs, workNs } = table;
-  const wholeNs =
-    query.search || query.scope ? unsearchedSelfNs(trace, { ...query, search: '', scope: '' }) : sumOf(selfNs);
+  const unsearched = { ...query, search: '', scope: '' };
+  const wholeNs = (wholeOf(trace, unsearched).selfNs ??= sumOf(
+    (query.search || query.scope ? totals(trace, unsearched) : table).selfNs,
+  ));
   const opOf = (row: number): string =>
     trace.labels.isOp[table.label[row]] ? trace.strings.get(trace.labels.op[table.label[row]]) : '';
   return {

@@ -1,5 +1,5 @@
-import { indexes } from '../model/columns.ts';
-import { sortByKey } from '../model/sort.ts';
+import { grown } from '../model/columns.ts';
+import { radixOrder } from './radix-order.ts';
 
 export interface RowSort<Key extends string> {
   key: Key;
@@ -11,24 +11,48 @@ export interface RowPage {
   limit: number;
 }
 
-/** A table's rows in the order of one column, stably. Unknown numbers (NaN) come last in both directions. */
+/**
+ * A table's rows in the order of one column, stably. Unknown numbers (NaN) come last in both directions.
+ * `textIdOf` says which rows hold the same text, so that each text is fetched and compared once.
+ */
 export function orderRows(
   rowCount: number,
   valueOf: (row: number) => number | string,
   descending: boolean,
+  textIdOf: (row: number) => number = (row) => row,
 ): Uint32Array {
   const sign = descending ? -1 : 1;
-  if (rowCount > 0 && typeof valueOf(0) === 'string') {
-    const texts = Array.from({ length: rowCount }, (_, row) => String(valueOf(row)).toLowerCase());
-    const compare = (a: number, b: number): number => (texts[a] === texts[b] ? 0 : texts[a] < texts[b] ? -sign : sign);
-    return Uint32Array.from(Array.from(texts.keys()).sort(compare));
-  }
+  const numberOf = rowCount > 0 && typeof valueOf(0) === 'string' ? textRanks(rowCount, valueOf, textIdOf) : valueOf;
   const keys = new Float64Array(rowCount);
   for (let row = 0; row < rowCount; row++) {
-    const value = Number(valueOf(row));
+    const value = Number(numberOf(row));
     keys[row] = Number.isNaN(value) ? Infinity : sign * value;
   }
-  return sortByKey(indexes(rowCount), keys);
+  return radixOrder(keys);
+}
+
+function textRanks(
+  rowCount: number,
+  textOf: (row: number) => unknown,
+  idOf: (row: number) => number,
+): (row: number) => number {
+  let rankOfId = new Uint32Array(rowCount);
+  const ids: number[] = [];
+  const texts: string[] = [];
+  for (let row = 0; row < rowCount; row++) {
+    const id = idOf(row);
+    if (id >= rankOfId.length) rankOfId = grown(rankOfId, 2 * id);
+    if (rankOfId[id] !== 0) continue;
+    rankOfId[id] = ids.push(id);
+    texts.push(String(textOf(row)).toLowerCase());
+  }
+  const sorted = Array.from(texts.keys()).sort((a, b) => (texts[a] < texts[b] ? -1 : texts[a] === texts[b] ? 0 : 1));
+  let rank = 0;
+  sorted.forEach((text, at) => {
+    if (at > 0 && texts[text] !== texts[sorted[at - 1]]) rank++;
+    rankOfId[ids[text]] = rank;
+  });
+  return (row) => rankOfId[idOf(row)];
 }
 
 export function pageOf<Row>(order: Uint32Array, { offset, limit }: RowPage, describe: (row: number) => Row): Row[] {

@@ -1,11 +1,24 @@
 import { describe, expect, it } from 'vitest';
 import { expectations, fixturePath, hasShared, sharedPath } from '../../test/files.ts';
-import { runOf } from '../../test/open.ts';
+import { openPath, runOf } from '../../test/open.ts';
 import { buildTrace } from '../../test/traces.ts';
 import { traceSummary } from './trace-summary.ts';
 
 const summaryOf = async (path) => traceSummary((await runOf(path)).trace!, null);
 const top = (rows) => rows.slice(0, 10).map(({ name, count, totalNs }) => ({ name, count, total_ns: String(totalNs) }));
+
+function expectStepStats(summary, expected) {
+  expect(summary.events).toBe(expected.events);
+  expect(summary.spanNs).toBe(Number(BigInt(expected.max_end_ns) - BigInt(expected.min_start_ns)));
+  expect(top(summary.ops)).toEqual(expected.top_ops);
+  expect(top(summary.nodes)).toEqual(expected.top_nodes);
+  expect(summary.nodes).toHaveLength(expected.distinct_nodes);
+  expect(summary.timeNs.cpu + summary.timeNs.transfer).toBe(Number(expected.total_duration_ns));
+  // The expected replay mixes the processes of a cluster, which share no memory.
+  if (Object.keys(expected.devices).some((device) => device.includes('/task:1/'))) return;
+  const peaks = Object.entries<any>(expected.allocators).map(([name, figures]) => [name, figures.replayed_peak_bytes]);
+  expect(summary.peakBytes).toEqual(Object.fromEntries(peaks));
+}
 
 it('gives the figures that TensorFlow computes for a small MLP', async () => {
   const summary = await summaryOf(fixturePath('mlp.run_metadata.pb'));
@@ -35,22 +48,22 @@ it('covers only the chosen step', async () => {
 describe.skipIf(!hasShared)('the reference corpus', () => {
   const corpus = ['run_metadata', 'bare', 'encodings'].flatMap((folder) => expectations(`corpus/${folder}`));
 
-  it.each(corpus.filter(([, expected]) => expected.step_stats))('%s', async (path, { step_stats: expected }) => {
-    const summary = await summaryOf(sharedPath(path));
-    expect(summary.events).toBe(expected.events);
-    expect(summary.spanNs).toBe(Number(BigInt(expected.max_end_ns) - BigInt(expected.min_start_ns)));
-    expect(top(summary.ops)).toEqual(expected.top_ops);
-    expect(top(summary.nodes)).toEqual(expected.top_nodes);
-    expect(summary.nodes).toHaveLength(expected.distinct_nodes);
-    expect(Object.values(summary.timeNs).reduce((sum, ns) => sum + ns)).toBe(Number(expected.total_duration_ns));
-    // The expected replay mixes the processes of a cluster, which share no memory.
-    if (path.includes('cluster')) return;
-    const peaks = Object.entries<any>(expected.allocators).map(([name, figures]) => [
-      name,
-      figures.replayed_peak_bytes,
-    ]);
-    expect(summary.peakBytes).toEqual(Object.fromEntries(peaks));
+  const stepStats = corpus.map(([path, expected]) => [path, expected.dev_stats ? expected : expected.step_stats]);
+
+  it.each(stepStats.filter(([, expected]) => expected))('%s', async (path, expected) => {
+    expectStepStats(await summaryOf(sharedPath(path)), expected);
   });
+
+  it.each(expectations('corpus/tfevents').filter(([path]) => path.includes('mlp')))(
+    'every step of %s',
+    async (path, { run_metadata }) => {
+      const { recordings } = await openPath(sharedPath(path));
+      for (const { step, step_stats } of run_metadata) {
+        const { trace } = await recordings.find((recording) => recording.step === step)!.load();
+        expectStepStats(await traceSummary(trace!, null), step_stats);
+      }
+    },
+  );
 
   it.each(expectations('public').filter(([, expected]) => expected.trace))('%s', async (path, { trace: expected }) => {
     const summary = await summaryOf(sharedPath(path));

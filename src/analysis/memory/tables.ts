@@ -1,11 +1,12 @@
-import { indexes } from '../../model/columns.ts';
+import { Column } from '../../model/columns.ts';
+import { memoize } from '../../model/memo.ts';
 import { searchMatcher } from '../../model/search.ts';
 import type { StringId } from '../../model/strings.ts';
 import type { LiveKey, TensorKey } from '../../model/table-keys.ts';
-import type { TimeRange, Trace } from '../../model/trace.ts';
+import { nodeIdOf, type TimeRange, type Trace } from '../../model/trace.ts';
 import { matchingLabels } from '../matching-labels.ts';
 import { scopeTree } from '../scope-tree.ts';
-import { ALL_TIME, overlaps } from '../window.ts';
+import { overlaps } from '../window.ts';
 import type { AllocatorMemory, TraceMemory } from './allocators.ts';
 import { producerOf } from './live.ts';
 
@@ -13,7 +14,10 @@ import { producerOf } from './live.ts';
  * `new`: it has a buffer of its own. `shared`: it reuses another tensor's. `untraced`: the allocator's records are
  * known and none is for it, so no traced op allocated it: a variable, a constant, a feed or a received tensor.
  */
-export type Storage = 'new' | 'shared' | 'untraced' | 'unknown';
+export type Storage = (typeof STORAGES)[number];
+const STORAGES = ['new', 'shared', 'untraced', 'unknown'] as const;
+
+type TextKey = 'op' | 'dtype' | 'shape';
 
 interface TensorFacts {
   /** `node:slot`; the node alone for a buffer that is no output. */
@@ -33,6 +37,8 @@ export type TensorRow = TensorFacts & { allocator: string; storage: Storage; sha
 export interface MemoryTable<Row> {
   rowCount: number;
   columns: { [Key in keyof Row]: (row: number) => Row[Key] };
+  /** For text columns: a number that rows with the same text share. */
+  textIds: Partial<Record<string, (row: number) => number>>;
   /** The event that made the row's tensor or buffer, or -1. */
   eventOf(row: number): number;
   nodeOf(row: number): StringId;
@@ -42,24 +48,32 @@ function nodeFilter(trace: Trace, search: string): (event: number, node: StringI
   const matching = matchingLabels(trace, search);
   const matches = searchMatcher(search);
   if (!matching || !matches) return () => true;
-  return (event, node) => (event >= 0 && matching[trace.label[event]] === 1) || matches(trace.strings.get(node));
+  return (event, node) => {
+    if (event >= 0 && matching[trace.label[event]]) return true;
+    // The label's verdict covers its own node, which is nearly always the producer.
+    return (event < 0 || nodeIdOf(trace, event) !== node) && matches(trace.strings.get(node));
+  };
 }
 
-function outputColumns(
+/** The columns that are strings of the trace, as ids and as text. */
+function outputTexts(
   trace: Trace,
   { outputs }: TraceMemory,
   outputOf: (row: number) => number,
   eventOf: (row: number) => number,
-): Pick<MemoryTable<TensorFacts>['columns'], 'op' | 'dtype' | 'shape'> {
-  const { strings, labels } = trace;
-  const text = (column: Uint32Array) => (row: number) => (outputOf(row) < 0 ? '' : strings.get(column[outputOf(row)]));
+): { ids: Record<TextKey, (row: number) => StringId>; columns: Record<TextKey, (row: number) => string> } {
+  const { strings, labels, label } = trace;
+  const op = (row: number): StringId =>
+    eventOf(row) >= 0 && labels.isOp[label[eventOf(row)]] ? labels.op[label[eventOf(row)]] : 0;
+  const dtype = (row: number): StringId => (outputOf(row) < 0 ? 0 : outputs.dtype[outputOf(row)]);
+  const shape = (row: number): StringId => (outputOf(row) < 0 ? 0 : outputs.shape[outputOf(row)]);
   return {
-    op: (row) =>
-      eventOf(row) >= 0 && labels.isOp[trace.label[eventOf(row)]]
-        ? strings.get(labels.op[trace.label[eventOf(row)]])
-        : '',
-    dtype: text(outputs.dtype),
-    shape: text(outputs.shape),
+    ids: { op, dtype, shape },
+    columns: {
+      op: (row) => strings.get(op(row)),
+      dtype: (row) => strings.get(dtype(row)),
+      shape: (row) => strings.get(shape(row)),
+    },
   };
 }
 
@@ -90,8 +104,9 @@ export function liveTable(
   const eventOf = (row: number): number => buffers.event[rows[row]];
   const nodeOf = (row: number): StringId => producer(rows[row]);
   const bytes = (row: number): number => buffers.bytes[rows[row]];
+  const texts = outputTexts(trace, memory, outputOf, eventOf);
   const columns = {
-    ...outputColumns(trace, memory, outputOf, eventOf),
+    ...texts.columns,
     tensor: (row: number) =>
       outputOf(row) < 0 ? trace.strings.get(nodeOf(row)) : tensorName(trace, memory, outputOf(row)),
     bytes,
@@ -100,7 +115,63 @@ export function liveTable(
     startNs: (row: number) => buffers.startNs[rows[row]],
     lifetimeNs: (row: number) => buffers.endNs[rows[row]] - buffers.startNs[rows[row]],
   };
-  return { rowCount: rows.length, columns, eventOf, nodeOf };
+  return { rowCount: rows.length, columns, textIds: { ...texts.ids, tensor: nodeOf }, eventOf, nodeOf };
+}
+
+/** By output: its index in `STORAGES`, and the output whose buffer it shares, or -1. */
+const storageOf = memoize(({ allocators, outputs }: TraceMemory) => {
+  const allocatorAt = new Map(allocators.map((allocator) => [allocator.index, allocator]));
+  const kind = new Uint8Array(outputs.count);
+  const sharedWith = new Int32Array(outputs.count).fill(-1);
+  for (let output = 0; output < outputs.count; output++) {
+    const allocator = allocatorAt.get(outputs.allocator[output]);
+    const owner = allocator && outputs.buffer[output] >= 0 ? allocator.buffers.output[outputs.buffer[output]] : -1;
+    let storage: Storage = outputs.address[output] !== 0 && allocator?.source === 'exact' ? 'untraced' : 'unknown';
+    if (owner >= 0) storage = owner === output ? 'new' : 'shared';
+    if (storage === 'shared') sharedWith[output] = owner;
+    kind[output] = STORAGES.indexOf(storage);
+  }
+  return { kind, sharedWith };
+});
+
+export interface TensorSums {
+  bytesBy: Record<Storage, number>;
+  /** Of the new buffers. */
+  paddingBytes: number;
+}
+
+function paddingOf({ outputs }: TraceMemory, output: number): number {
+  return outputs.allocatedBytes[output] > 0
+    ? Math.max(0, outputs.allocatedBytes[output] - outputs.requestedBytes[output])
+    : NaN;
+}
+
+function sumTensors(memory: TraceMemory, rows: Uint32Array): TensorSums {
+  const { kind } = storageOf(memory);
+  const bytes = new Float64Array(STORAGES.length);
+  let paddingBytes = 0;
+  for (let row = 0; row < rows.length; row++) {
+    bytes[kind[rows[row]]] += memory.outputs.requestedBytes[rows[row]];
+    if (STORAGES[kind[rows[row]]] === 'new') paddingBytes += paddingOf(memory, rows[row]) || 0;
+  }
+  const [fresh, shared, untraced, unknown] = bytes;
+  return { bytesBy: { new: fresh, shared, untraced, unknown }, paddingBytes };
+}
+
+function matchingOutputs(
+  trace: Trace,
+  { outputs }: TraceMemory,
+  search: string,
+  window: TimeRange | null,
+): Uint32Array {
+  const accepts = nodeFilter(trace, search);
+  const matching = new Column(Uint32Array, outputs.count);
+  for (let output = 0; output < outputs.count; output++) {
+    const event = outputs.event[output];
+    if (window && !(event >= 0 && overlaps(trace.startNs[event], trace.durationNs[event], window))) continue;
+    if (accepts(event, outputs.node[output])) matching.push(output);
+  }
+  return matching.finish();
 }
 
 /** Every output of the runs in the window that match the search. */
@@ -108,40 +179,28 @@ export function tensorTable(
   trace: Trace,
   memory: TraceMemory,
   filter: { search: string; window: TimeRange | null },
-): MemoryTable<Pick<TensorRow, TensorKey>> {
+): MemoryTable<Pick<TensorRow, TensorKey>> & { sums: TensorSums } {
   const { outputs } = memory;
-  const accepts = nodeFilter(trace, filter.search);
-  const window = filter.window ?? ALL_TIME;
-  const rows = indexes(outputs.count).filter((output) => {
-    const event = outputs.event[output];
-    const inWindow = event < 0 ? !filter.window : overlaps(trace.startNs[event], trace.durationNs[event], window);
-    return inWindow && accepts(event, outputs.node[output]);
-  });
-  const allocatorAt = new Map(memory.allocators.map((allocator) => [allocator.index, allocator]));
+  const { kind, sharedWith } = storageOf(memory);
+  const rows = matchingOutputs(trace, memory, filter.search, filter.window);
   const eventOf = (row: number): number => outputs.event[rows[row]];
-  const ownerOf = (output: number): number =>
-    outputs.buffer[output] < 0
-      ? -1
-      : (allocatorAt.get(outputs.allocator[output])?.buffers.output[outputs.buffer[output]] ?? -1);
-  const storage = (row: number): Storage => {
-    const output = rows[row];
-    if (ownerOf(output) >= 0) return ownerOf(output) === output ? 'new' : 'shared';
-    return outputs.address[output] !== 0 && allocatorAt.get(outputs.allocator[output])?.source === 'exact'
-      ? 'untraced'
-      : 'unknown';
-  };
+  const nodeOf = (row: number): StringId => outputs.node[rows[row]];
+  const texts = outputTexts(trace, memory, (row) => rows[row], eventOf);
   const columns = {
-    ...outputColumns(trace, memory, (row) => rows[row], eventOf),
+    ...texts.columns,
     tensor: (row: number) => tensorName(trace, memory, rows[row]),
     bytes: (row: number) => outputs.requestedBytes[rows[row]],
-    paddingBytes: (row: number) =>
-      outputs.allocatedBytes[rows[row]] > 0
-        ? Math.max(0, outputs.allocatedBytes[rows[row]] - outputs.requestedBytes[rows[row]])
-        : NaN,
+    paddingBytes: (row: number) => paddingOf(memory, rows[row]),
     allocator: (row: number) => memory.allocatorKeys[outputs.allocator[rows[row]]] ?? '',
-    storage,
-    sharedWith: (row: number) => (storage(row) === 'shared' ? tensorName(trace, memory, ownerOf(rows[row])) : ''),
+    storage: (row: number) => STORAGES[kind[rows[row]]],
+    sharedWith: (row: number) => (sharedWith[rows[row]] < 0 ? '' : tensorName(trace, memory, sharedWith[rows[row]])),
     startNs: (row: number) => (eventOf(row) < 0 ? NaN : trace.startNs[eventOf(row)]),
   };
-  return { rowCount: rows.length, columns, eventOf, nodeOf: (row) => outputs.node[rows[row]] };
+  const textIds = {
+    ...texts.ids,
+    tensor: nodeOf,
+    allocator: (row: number) => outputs.allocator[rows[row]] + 1,
+    storage: (row: number) => kind[rows[row]],
+  };
+  return { rowCount: rows.length, columns, textIds, eventOf, nodeOf, sums: sumTensors(memory, rows) };
 }

@@ -15,8 +15,8 @@ import {
   tensorTable,
   type LiveRow,
   type MemoryTable,
-  type Storage,
   type TensorRow,
+  type TensorSums,
 } from '../../analysis/memory/tables.ts';
 import { cellsOf, orderRows, pageOf, type Columns, type RowPage, type RowSort } from '../../analysis/table-order.ts';
 import { firstAbove } from '../../analysis/window.ts';
@@ -25,7 +25,7 @@ import { icicleCells, type IcicleCell } from '../../layout/icicle.ts';
 import { counterBuckets, type CounterBuckets } from '../../layout/timeline/counter-buckets.ts';
 import type { BucketedRange } from '../../layout/time-viewport.ts';
 import { InputError } from '../../model/errors.ts';
-import { memoize, memoizeLatest } from '../../model/memo.ts';
+import { memoizeLatest } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
 import type { Selection } from '../../model/selection.ts';
 import { LIVE_KEYS, TENSOR_KEYS, type LiveKey, type TensorKey } from '../../model/table-keys.ts';
@@ -80,7 +80,7 @@ export type LivePage = MemoryPage<LiveRow> & {
   liveCount: number;
   listedBytes: number;
 };
-export type TensorPage = MemoryPage<TensorRow> & { bytesBy: Record<Storage, number>; paddingBytes: number };
+export type TensorPage = MemoryPage<TensorRow> & TensorSums;
 
 type Paged<Key extends string> = { sort: RowSort<Key>; page: RowPage };
 
@@ -105,8 +105,11 @@ const tensorsOf = memoizeLatest(async (run: Run, { search, range }: TensorQuery)
   tensorTable(traceOf(run), await traceMemory(traceOf(run)), { search, window: range ?? run.window }),
 );
 
-const orderOf = memoizeLatest((table: { rowCount: number; columns: Columns }, { key, descending }: RowSort<string>) =>
-  orderRows(table.rowCount, table.columns[key], descending),
+const orderOf = memoizeLatest(
+  (
+    table: Pick<MemoryTable<unknown>, 'rowCount' | 'textIds'> & { columns: Columns },
+    { key, descending }: RowSort<string>,
+  ) => orderRows(table.rowCount, table.columns[key], descending, table.textIds[key]),
 );
 
 function tablePage<Row extends LiveRow | TensorRow>(
@@ -204,19 +207,9 @@ async function memoryIcicle(run: Run, query: LiveQuery): Promise<IcicleCell[]> {
   return icicleCells(traceOf(run), leaves, query.scope);
 }
 
-const tensorSums = memoize(({ rowCount, columns }: MemoryTable<TensorRow>) => {
-  const sums = { bytesBy: { new: 0, shared: 0, untraced: 0, unknown: 0 }, paddingBytes: 0 };
-  for (let row = 0; row < rowCount; row++) {
-    const storage = columns.storage(row);
-    sums.bytesBy[storage] += columns.bytes(row);
-    if (storage === 'new') sums.paddingBytes += columns.paddingBytes(row) || 0;
-  }
-  return sums;
-});
-
 async function memoryTensors(run: Run, { sort, page, ...query }: TensorQuery & Paged<TensorKey>): Promise<TensorPage> {
   const table = await tensorsOf(run, query);
-  return { ...tablePage(traceOf(run), table, orderOf(table, sort), page), ...tensorSums(table) };
+  return { ...tablePage(traceOf(run), table, orderOf(table, sort), page), ...table.sums };
 }
 
 async function memoryLiveCsv(run: Run, { sort, ...query }: LiveQuery & { sort: RowSort<LiveKey> }): Promise<Blob> {

@@ -1,18 +1,38 @@
 import { memoizeLatest } from '../model/memo.ts';
 import { searchMatcher } from '../model/search.ts';
-import type { StringId } from '../model/strings.ts';
+import type { StringId, StringTable } from '../model/strings.ts';
 import type { Trace } from '../model/trace.ts';
 
 const MATCH = 1;
 const MISS = 2;
+/** Printable ASCII with no `*`, and not between slashes. */
+const PLAIN_TEXT = /^(?!\/.*\/$)[ -)+-~]+$/;
+const LOWER_CASE = Uint8Array.from({ length: 256 }, (_, byte) => (byte >= 0x41 && byte <= 0x5a ? byte + 0x20 : byte));
+
+/** Most searches are plain text, which can be found in a million names without decoding any. */
+function plainMatcher(strings: StringTable, text: string): (id: StringId) => boolean {
+  const wanted = new TextEncoder().encode(text.toLowerCase());
+  return (id) => {
+    const bytes = strings.bytesOf(id);
+    for (let start = 0; start + wanted.length <= bytes.length; start++) {
+      let same = 0;
+      while (same < wanted.length && LOWER_CASE[bytes[start + same]] === wanted[same]) same++;
+      if (same === wanted.length) return true;
+    }
+    return false;
+  };
+}
 
 /** By label, 1 where its name, op type or node matches the search; `null` for an empty search. */
 export const matchingLabels = memoizeLatest((trace: Trace, search: string): Uint8Array | null => {
-  const matches = searchMatcher(search);
-  if (!matches) return null;
+  const matchesText = searchMatcher(search);
+  if (!matchesText) return null;
   const { labels, strings } = trace;
+  const matches = PLAIN_TEXT.test(search.trim())
+    ? plainMatcher(strings, search.trim())
+    : (id: StringId) => matchesText(strings.get(id));
   const verdicts = new Uint8Array(strings.size);
-  const test = (id: StringId): boolean => (verdicts[id] ||= matches(strings.get(id)) ? MATCH : MISS) === MATCH;
+  const test = (id: StringId): boolean => (verdicts[id] ||= matches(id) ? MATCH : MISS) === MATCH;
   const matching = new Uint8Array(labels.count);
   for (let label = 0; label < labels.count; label++) {
     if (test(labels.op[label]) || test(labels.node[label]) || test(labels.name[label])) matching[label] = 1;

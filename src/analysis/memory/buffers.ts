@@ -1,6 +1,7 @@
-import { Column, indexes } from '../../model/columns.ts';
+import { Column } from '../../model/columns.ts';
 import { sortByKey } from '../../model/sort.ts';
 import type { AllocatorRecords } from '../../model/trace-details.ts';
+import { radixOrder } from '../radix-order.ts';
 
 /** Blocks of one allocator's memory. Each is live from its start up to, but not at, its end. */
 export interface Buffers {
@@ -46,23 +47,33 @@ export class BufferList {
 /** Pairs each free with its allocation: by address where known, else by the allocating event and the size. */
 export function recordedBuffers(changes: AllocatorRecords['changes']): Buffers {
   const { timeNs, bytes, event, address, output } = changes;
-  const byTime = sortByKey(indexes(bytes.length), timeNs);
-  // Sorting brings each free next to its candidates, still in time order, without a table of what is open.
-  const owner = address.map((known, change) => known || -2 - event[change]);
+  // Sorting brings each free next to its candidates, without a table of what is open.
+  const owner = address.map((known, change) => known || event[change] - 2 ** 32);
   const size = bytes.map((signed, change) => (address[change] ? 0 : Math.abs(signed)));
-  const order = sortByKey(byTime, owner, size);
+  const order = sortByKey(radixOrder(owner), owner, size);
 
   const buffers = new BufferList();
   const open: number[] = [];
-  for (let at = 0; at < order.length; at++) {
-    const change = order[at];
-    if (at > 0 && (owner[change] !== owner[order[at - 1]] || size[change] !== size[order[at - 1]])) open.length = 0;
-    if (bytes[change] > 0) {
-      open.push(buffers.add(timeNs[change], Infinity, bytes[change], event[change], output[change]));
-    } else if (bytes[change] < 0) {
-      const buffer = open.pop();
-      if (buffer === undefined) buffers.add(-Infinity, timeNs[change], -bytes[change], -1, -1);
-      else buffers.endNs.values[buffer] = timeNs[change];
+  for (let first = 0, end = 0; first < order.length; first = end) {
+    let inTimeOrder = true;
+    for (
+      end++;
+      end < order.length && owner[order[end]] === owner[order[first]] && size[order[end]] === size[order[first]];
+      end++
+    ) {
+      inTimeOrder &&= timeNs[order[end]] >= timeNs[order[end - 1]];
+    }
+    if (!inTimeOrder) sortByKey(order.subarray(first, end), timeNs);
+    while (open.length > 0) open.pop();
+    for (let at = first; at < end; at++) {
+      const change = order[at];
+      if (bytes[change] > 0) {
+        open.push(buffers.add(timeNs[change], Infinity, bytes[change], event[change], output[change]));
+      } else if (bytes[change] < 0) {
+        const buffer = open.pop();
+        if (buffer === undefined) buffers.add(-Infinity, timeNs[change], -bytes[change], -1, -1);
+        else buffers.endNs.values[buffer] = timeNs[change];
+      }
     }
   }
   return buffers.finish();

@@ -1,4 +1,4 @@
-import { Column, indexes } from '../../model/columns.ts';
+import { Column } from '../../model/columns.ts';
 import { sortByKey } from '../../model/sort.ts';
 import type { TimeRange } from '../../model/trace.ts';
 import { firstAbove } from '../window.ts';
@@ -13,12 +13,11 @@ export interface Curve {
 /** `baseBytes` plus the buffers that are live, counting those allocated before `allocatedBeforeNs`. */
 export function curveOfBuffers(buffers: Buffers, baseBytes: number, allocatedBeforeNs: number = Infinity): Curve {
   const { startNs, endNs, bytes } = buffers;
-  const chosen = indexes(buffers.count).filter((buffer) => startNs[buffer] < allocatedBeforeNs);
-  const byStart = sortByKey(chosen.slice(), startNs);
-  const byEnd = sortByKey(
-    chosen.filter((buffer) => endNs[buffer] < Infinity),
-    endNs,
-  );
+  const chosen = new Column(Uint32Array);
+  for (let buffer = 0; buffer < buffers.count; buffer++) if (startNs[buffer] < allocatedBeforeNs) chosen.push(buffer);
+  const byStart = sortByKey(chosen.finish(), startNs);
+  // Most buffers are short-lived, so this is nearly in order already.
+  const byEnd = sortByKey(byStart.slice(), endNs);
   const times = new Column(Float64Array);
   const levels = new Column(Float64Array);
   let level = baseBytes;

@@ -39,6 +39,7 @@ export function MemoryChart({ outline, allocator, instantNs, lifetime }: MemoryC
   const theme = useTheme();
   const range = useFocus((focus) => focus.range);
   const viewport = useTimeViewport(outline.spanNs, outline.window);
+  const tile = useTile('memoryCurves', target);
   const { ref, size, repaint } = useCanvas((context, { widthCssPx, heightCssPx }) => {
     const view = viewport.get();
     const tracks = memoryTracks(outline.allocators, allocator.key, heightCssPx);
@@ -56,7 +57,7 @@ export function MemoryChart({ outline, allocator, instantNs, lifetime }: MemoryC
       heightCssPx,
     );
   });
-  const tile = useTile('memoryCurves', target, repaint);
+  useEffect(() => tile.subscribe(repaint), [tile, repaint]);
   useEffect(() => viewport.subscribe(repaint), [viewport, repaint]);
   useEffect(
     () => glideTo(viewport, revealInView(viewport.get(), { startNs: instantNs, endNs: instantNs }, viewport.extent)),

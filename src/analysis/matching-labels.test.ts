@@ -5,7 +5,8 @@ import { searchMatcher } from '../model/search.ts';
 import { matchingLabels } from './matching-labels.ts';
 
 it('means what the search box means, for plain text and for patterns', () => {
-  const text = (maxLength) => fc.string({ unit: fc.constantFrom(...'aAb/*é. '), minLength: 1, maxLength });
+  const text = (maxLength) =>
+    fc.string({ unit: fc.constantFrom('a', 'A', 'b', '/', '*', 'é', '.', ' '), minLength: 1, maxLength });
   fc.assert(
     fc.property(fc.uniqueArray(text(6), { minLength: 1 }), text(4), (names, search) => {
       const matches = searchMatcher(search);

@@ -28,7 +28,7 @@ export interface IcicleCell {
 type Amounts = Pick<IcicleCell, 'value' | 'gradientValue' | 'nodeCount'>;
 type Child = Omit<IcicleCell, 'depth' | 'offset'> & { branch: number };
 
-export const ICICLE_DEPTH = 6;
+const ICICLE_DEPTH = 6;
 /** About three pixels of a wide window. Zooming in brings thinner cells out. */
 const THINNEST_SHARE = 1 / 400;
 
@@ -110,15 +110,18 @@ class BranchSums {
       rest.nodeCount += nodeCount;
     };
     for (const branch of groupItems(this.branchesOf, parent)) {
-      if (this.value[branch] >= thinnest) children.push(this.scopeCell(this.endOfChain(branch), path));
-      else addToRest(this.value[branch], this.gradientValue[branch], this.nodeCount[branch]);
+      addToRest(this.value[branch], this.gradientValue[branch], this.nodeCount[branch]);
+      if (this.value[branch] < thinnest) continue;
+      const cell = this.scopeCell(this.endOfChain(branch, thinnest), path);
+      children.push(cell);
+      addToRest(-cell.value, -cell.gradientValue, -cell.nodeCount);
     }
     for (const leaf of groupItems(this.leavesOf, parent)) {
       if (this.leaves.value[leaf] >= thinnest) children.push(this.nodeCell(leaf));
       else addToRest(this.leaves.value[leaf], this.leafGradient[leaf], 1);
     }
     children.sort((a, b) => b.value - a.value);
-    if (rest.value > 0) children.push({ kind: 'rest', path, name: '', branch: -1, ...rest });
+    if (rest.nodeCount > 0 && rest.value > 0) children.push({ kind: 'rest', path, name: '', branch: -1, ...rest });
     return children;
   }
 
@@ -136,11 +139,11 @@ class BranchSums {
     };
   }
 
-  /** Scopes that hold nothing but one another share a cell, to save rows. */
-  private endOfChain(first: number): number {
+  /** A scope gives its cell to one inside it that holds all but a sliver, to save rows. */
+  private endOfChain(first: number, thinnest: number): number {
     for (let branch = first; ;) {
       const only = groupItems(this.branchesOf, branch).find(
-        (child) => this.nodeCount[child] === this.nodeCount[branch],
+        (child) => this.value[child] > Math.max(this.value[first] - thinnest, thinnest),
       );
       if (only === undefined) return branch;
       branch = only;

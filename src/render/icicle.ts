@@ -5,6 +5,7 @@ import { textFitter } from './text.ts';
 import { canvasFont, type Theme } from './theme.ts';
 
 const TALLEST_ROW_CSS_PX = 26;
+const SHORTEST_ROW_CSS_PX = 16;
 const TEXT_INSET_CSS_PX = 5;
 /** Nodes are paler than the scopes that hold them. */
 const NODE_OPACITY = 0.45;
@@ -31,8 +32,13 @@ export function passColours(theme: Theme): { forward: string; gradient: string }
 }
 
 export function cellName(cell: IcicleCell, rootName: string): string {
-  if (cell.kind === 'rest') return `${plural(cell.nodeCount, 'smaller node')}`;
+  if (cell.kind === 'rest') return plural(cell.nodeCount, 'smaller node');
   return cell.name || (cell.depth === 0 ? rootName : '(unnamed)');
+}
+
+/** The cells of the rows that are legible at this height. Zooming in reaches the others. */
+export function cellsThatFit(cells: IcicleCell[], heightCssPx: number): IcicleCell[] {
+  return cells.filter(({ depth }) => depth < Math.max(2, Math.floor(heightCssPx / SHORTEST_ROW_CSS_PX)));
 }
 
 function boxOf({ cells, widthCssPx, heightCssPx }: IcicleScene, cell: IcicleCell): Box {

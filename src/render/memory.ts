@@ -60,10 +60,13 @@ function drawLabel(
   y: number,
   colour: string,
 ): void {
-  context.lineJoin = 'round';
-  context.lineWidth = 3;
-  context.strokeStyle = theme.background;
-  context.strokeText(text, x, y);
+  const widthCssPx = context.measureText(text).width;
+  context.fillStyle = theme.background;
+  context.globalAlpha = 0.8;
+  context.beginPath();
+  context.roundRect(x - 4 - (context.textAlign === 'right' ? widthCssPx : 0), y - 7.5, widthCssPx + 8, 14, 3);
+  context.fill();
+  context.globalAlpha = 1;
   context.fillStyle = colour;
   context.fillText(text, x, y);
 }
@@ -83,7 +86,7 @@ function drawLevels(
     context.fillStyle = frame.theme.borderStrong;
     context.fillRect(0, Math.round(yOf(bytes)), frame.widthCssPx, 1);
     context.globalAlpha = 1;
-    drawLabel(context, frame.theme, formatBytes(bytes), frame.widthCssPx - 6, yOf(bytes) + 8, frame.theme.textMuted);
+    drawLabel(context, frame.theme, formatBytes(bytes), frame.widthCssPx - 6, yOf(bytes), frame.theme.textMuted);
   }
   context.textAlign = 'left';
 }
@@ -151,7 +154,7 @@ function drawTrack(
     theme,
     textFitter(font).fit(title, widthCssPx / 1.5),
     INSET_CSS_PX,
-    topCssPx + TITLE_CSS_PX / 2 + 1,
+    topCssPx + (chosen ? TITLE_CSS_PX / 2 + 1 : heightCssPx - 11),
     chosen ? theme.text : theme.textMuted,
   );
 }

@@ -135,8 +135,11 @@ export function memoryPeak(allocator: AllocatorMemory, window: TimeRange | null)
   return memoryAt(allocator, window, highestPoint(curve, range).timeNs);
 }
 
-/** The allocator's highest reading, where it is above the peak: then some allocations were not recorded. */
+/** Readings and records are taken moments apart, so they differ a little even when nothing is missed. */
+const READING_NOISE = 0.02;
+
+/** The allocator's highest reading, where it is well above the peak: then some allocations were not recorded. */
 export function readingAbovePeakBytes(allocator: AllocatorMemory, window: TimeRange | null): number | null {
   const bytes = allocator.readings ? highestPoint(allocator.readings, window ?? WHOLE_TRACE).bytes : 0;
-  return bytes > memoryPeak(allocator, window).totalBytes ? bytes : null;
+  return bytes > memoryPeak(allocator, window).totalBytes * (1 + READING_NOISE) ? bytes : null;
 }

@@ -2,7 +2,15 @@ import { useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'r
 import { scopeOf } from '../../analysis/scopes.ts';
 import type { IcicleCell } from '../../layout/icicle.ts';
 import { formatCount, formatPercent } from '../../model/units.ts';
-import { cellAt, cellName, drawIcicle, outlineCell, passColours, type IcicleScene } from '../../render/icicle.ts';
+import {
+  cellAt,
+  cellName,
+  cellsThatFit,
+  drawIcicle,
+  outlineCell,
+  passColours,
+  type IcicleScene,
+} from '../../render/icicle.ts';
 import type { Theme } from '../../render/theme.ts';
 import { select, useFocus } from '../../store/focus.ts';
 import { hideHoverCard, showHoverCard, type HoverContent } from '../ui/hover-card.ts';
@@ -48,13 +56,13 @@ export function Icicle({ cells, measure, rootName, emptyText, format, onZoom }: 
   const [keyboardIn, setKeyboardIn] = useState(false);
   const active: IcicleCell | undefined = reached && cells.includes(reached) ? reached : cells[0];
   const { ref, size } = useCanvas((context, canvasSize) => {
-    const drawn = { cells, theme, rootName, format, ...canvasSize };
+    const drawn = { cells: cellsThatFit(cells, canvasSize.heightCssPx), theme, rootName, format, ...canvasSize };
     drawIcicle(context, drawn);
-    const selected = cells.find(({ kind, path }) => kind === 'node' && path === selectedNode);
+    const selected = drawn.cells.find(({ kind, path }) => kind === 'node' && path === selectedNode);
     if (selected) outlineCell(context, drawn, selected, theme.text);
     if (keyboardIn && active) outlineCell(context, drawn, active, theme.accent);
   });
-  const scene: IcicleScene = { cells, theme, rootName, format, ...size };
+  const scene: IcicleScene = { cells: cellsThatFit(cells, size.heightCssPx), theme, rootName, format, ...size };
 
   const describe = (cell: IcicleCell): HoverContent => ({
     title: cell.kind === 'rest' || cell.path === '' ? cellName(cell, rootName) : cell.path,
@@ -80,7 +88,7 @@ export function Icicle({ cells, measure, rootName, emptyText, format, onZoom }: 
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (!active) return;
-    if (event.key.startsWith('Arrow')) setReached(neighbour(cells, active, event.key) ?? active);
+    if (event.key.startsWith('Arrow')) setReached(neighbour(scene.cells, active, event.key) ?? active);
     else if (event.key === 'Enter' || event.key === ' ') pick(active);
     else if (event.key === 'Backspace') pick(cells[0]);
     else return;

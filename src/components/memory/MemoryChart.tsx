@@ -89,8 +89,8 @@ export function MemoryChart({ outline, allocator, instantNs, lifetime }: MemoryC
       const rows: [string, string][] = [['Held', formatBytes(totalBytes)]];
       if (earlierBytes > 0)
         rows.push(
-          ['From this step', formatBytes(totalBytes - earlierBytes)],
-          ['From before', formatBytes(earlierBytes)],
+          ['Newly allocated', formatBytes(totalBytes - earlierBytes)],
+          ['Held from before', formatBytes(earlierBytes)],
         );
       showHoverCard(
         { clientX: left + point.xCssPx, clientY: top + point.yCssPx },

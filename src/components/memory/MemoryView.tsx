@@ -73,13 +73,14 @@ function Memory({ outline }: { outline: MemoryOutline }): ReactNode {
   useSearchCursor({ count: search.trim() && listed ? listed.rowCount : null, position: null });
   if (!live) return <Spinner />;
 
+  const selected = live.rows.find((row) => isSelected(row, selection));
   const figures = levelFigures(allocator, live.level);
   const colours = memoryColours(theme);
   const legend = [
-    { label: live.level.earlierBytes > 0 ? 'From this step' : 'Held', colour: colours.step },
-    ...(live.level.earlierBytes > 0 ? [{ label: 'From before', colour: colours.earlier }] : []),
+    { label: live.level.earlierBytes > 0 ? 'Newly allocated' : 'Held', colour: colours.step },
+    ...(live.level.earlierBytes > 0 ? [{ label: 'Held from before', colour: colours.earlier }] : []),
     { label: 'Peak', colour: theme.critical },
-    { label: 'Picked instant', colour: theme.accent },
+    { label: selected ? 'Picked instant and lifetime' : 'Picked instant', colour: theme.accent },
     ...(allocator.readingAbovePeakBytes ? [{ label: 'Allocator readings', colour: colours.reading }] : []),
     ...(showsLive ? passLegend(theme) : []),
   ];
@@ -94,7 +95,6 @@ function Memory({ outline }: { outline: MemoryOutline }): ReactNode {
   };
   const csv = (): Promise<Blob> =>
     showsLive ? ask('memoryLiveCsv', target, sortedLive) : ask('memoryTensorsCsv', target, sortedTensors);
-  const selected = live.rows.find((row) => isSelected(row, selection));
   const lifetime = selected ? { startNs: selected.startNs, endNs: selected.startNs + selected.lifetimeNs } : null;
   const atPeak = instantNs === allocator.peak.timeNs;
   const tableChoices = [

@@ -17,14 +17,14 @@ const STORAGE_TITLES: Record<Storage, string> = {
 
 const nameOf = ({ tensor }: Row): string => tensor || '(producer not recorded)';
 
-function tensorColumns(theme: Theme, bytesDefinition: string): TextColumn<Row, LiveKey & TensorKey>[] {
+function tensorColumns(bytesDefinition: string): TextColumn<Row, LiveKey & TensorKey>[] {
   return [
     {
       key: 'tensor',
       title: 'Tensor',
       definition:
         'Its producer and output slot. A buffer that is no output of its producer, such as scratch space, has no slot.',
-      minWidthCssPx: 180,
+      minWidthCssPx: 230,
       text: nameOf,
       cell: (row) => <PathText>{nameOf(row)}</PathText>,
     },
@@ -38,7 +38,7 @@ function tensorColumns(theme: Theme, bytesDefinition: string): TextColumn<Row, L
       cell: ({ bytes }) => <span title={`${formatCount(bytes)} bytes`}>{formatBytes(bytes)}</span>,
     },
     textColumn({ key: 'dtype', title: 'Type', widthCssPx: 72, text: ({ dtype }) => dtype || '–' }),
-    textColumn({ key: 'shape', title: 'Shape', widthCssPx: 150, text: ({ shape }) => shape || '–' }),
+    textColumn({ key: 'shape', title: 'Shape', widthCssPx: 140, text: ({ shape }) => shape || '–' }),
     {
       key: 'op',
       title: 'Op type',
@@ -47,6 +47,16 @@ function tensorColumns(theme: Theme, bytesDefinition: string): TextColumn<Row, L
       cell: ({ op }) => <OpType op={op} theme={theme} />,
     },
   ];
+}
+
+function opColumn(theme: Theme): TextColumn<Row, 'op'> {
+  return {
+    key: 'op',
+    title: 'Op type',
+    widthCssPx: 190,
+    text: ({ op }) => op,
+    cell: ({ op }) => <OpType op={op} theme={theme} />,
+  };
 }
 
 const PADDING: TextColumn<Row, 'paddingBytes'> = textColumn({
@@ -72,7 +82,6 @@ function startColumn(title: string, definition: string): TextColumn<Row, 'startN
 export function liveColumns(theme: Theme): TextColumn<LiveRow, LiveKey>[] {
   return [
     ...tensorColumns(
-      theme,
       'What the buffer takes from the allocator, padding included. A buffer that several tensors share is listed once.',
     ),
     startColumn('Allocated', "When it was allocated, on the trace's time axis."),
@@ -85,11 +94,12 @@ export function liveColumns(theme: Theme): TextColumn<LiveRow, LiveKey>[] {
       text: ({ lifetimeNs }) => (lifetimeNs === Infinity ? 'Not freed' : formatDuration(lifetimeNs)),
     }),
     PADDING,
+    opColumn(theme),
   ];
 }
 
 export function outputColumns(theme: Theme): TextColumn<TensorRow, TensorKey>[] {
-  const [tensor, bytes, ...rest] = tensorColumns(theme, 'The bytes that the tensor asked for, without padding.');
+  const [tensor, bytes, ...rest] = tensorColumns('The bytes that the tensor asked for, without padding.');
   return [
     tensor,
     bytes,
@@ -98,7 +108,7 @@ export function outputColumns(theme: Theme): TextColumn<TensorRow, TensorKey>[] 
       title: 'Buffer',
       definition:
         "New: its op allocated it. Shared: it reuses the named tensor's buffer, as a reshape or an in-place op does, and adds no memory. Existing: no traced op allocated it, as with a variable, a constant, a feed or a received tensor.",
-      widthCssPx: 190,
+      widthCssPx: 160,
       text: ({ storage }) => STORAGE_TITLES[storage],
       cell: ({ storage, sharedWith }) => (
         <>
@@ -110,6 +120,7 @@ export function outputColumns(theme: Theme): TextColumn<TensorRow, TensorKey>[] 
     ...rest,
     PADDING,
     startColumn('Made', "When its producer began, on the trace's time axis."),
+    opColumn(theme),
     {
       key: 'allocator',
       title: 'Allocator',

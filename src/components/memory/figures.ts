@@ -17,34 +17,41 @@ export const SOURCES: Record<MemorySource, { title: string; definition: string }
   },
 };
 
+/** One digit more than usual: at three, 100.8 and 299.6 would read as 101 + 300 = 400. */
+function formatAddend(bytes: number): string {
+  const [, unit] = formatBytes(bytes).split(' ');
+  const scaled = bytes / 1024 ** Math.max(0, 'BKMGT'.indexOf(unit[0]));
+  return `${Number(scaled.toPrecision(4))} ${unit}`;
+}
+
 export function levelFigures(allocator: AllocatorInfo, level: LivePage['level']): (Fact & { value: string })[] {
   const { peak, source, limitBytes, readingAbovePeakBytes } = allocator;
   const qualifier = { exact: '', sampled: ', sampled', estimate: ', estimated' }[source];
   const figures = [
     {
       label: `Peak${qualifier}`,
-      value: formatBytes(peak.totalBytes),
+      value: formatAddend(peak.totalBytes),
       definition: `The most that ${allocator.key} held at once, first at ${formatDuration(peak.timeNs)}. ${SOURCES[source].definition}`,
     },
     level.timeNs !== peak.timeNs && {
       label: `At ${formatDuration(level.timeNs)}`,
-      value: formatBytes(level.totalBytes),
+      value: formatAddend(level.totalBytes),
       definition: 'What the allocator held at the picked instant.',
     },
     level.earlierBytes > 0 && {
-      label: 'From this step',
-      value: formatBytes(level.stepBytes),
-      definition: 'Allocated within the step, and live at that instant. The table lists it.',
+      label: 'Newly allocated',
+      value: formatAddend(level.stepBytes),
+      definition: 'Allocated within the step or trace, and live at that instant. The table lists it.',
     },
     level.earlierBytes > 0 && {
-      label: 'From before',
-      value: formatBytes(level.earlierBytes),
+      label: 'Held from before',
+      value: formatAddend(level.earlierBytes),
       definition:
-        "Held since before the step: variables, constants, feeds and what earlier steps left. Inferred from the allocator's own readings, as a lower bound.",
+        "Held since before the step or trace: variables, constants, feeds and what earlier steps left. Inferred from the allocator's own readings, as a lower bound.",
     },
     readingAbovePeakBytes !== null && {
       label: 'Highest reading',
-      value: formatBytes(readingAbovePeakBytes),
+      value: formatAddend(readingAbovePeakBytes),
       definition:
         'The most that the allocator itself reported. It is above the peak because some allocations, such as those of received tensors, leave no record.',
     },
@@ -61,13 +68,13 @@ export function levelFigures(allocator: AllocatorInfo, level: LivePage['level'])
 export function liveSum({ level, rowCount, liveCount, listedBytes }: LivePage): string {
   const { stepBytes, earlierBytes, unexplainedBytes, totalBytes } = level;
   const terms = [
-    `${formatBytes(listedBytes)} in ${plural(rowCount, 'buffer')}`,
-    rowCount < liveCount && `+ ${formatBytes(stepBytes - unexplainedBytes - listedBytes)} filtered out`,
-    unexplainedBytes > 0 && `+ ${formatBytes(unexplainedBytes)} not attributed`,
-    unexplainedBytes < 0 && `− ${formatBytes(-unexplainedBytes)} overestimated`,
-    earlierBytes > 0 && `+ ${formatBytes(earlierBytes)} from before the step`,
+    `${formatAddend(listedBytes)} in ${plural(rowCount, 'buffer')}`,
+    rowCount < liveCount && `+ ${formatAddend(stepBytes - unexplainedBytes - listedBytes)} filtered out`,
+    unexplainedBytes > 0 && `+ ${formatAddend(unexplainedBytes)} not attributed`,
+    unexplainedBytes < 0 && `− ${formatAddend(-unexplainedBytes)} overestimated`,
+    earlierBytes > 0 && `+ ${formatAddend(earlierBytes)} from before`,
   ].filter(Boolean);
-  return terms.length > 1 ? `${terms.join(' ')} = ${formatBytes(totalBytes)}` : terms.join('');
+  return terms.length > 1 ? `${terms.join(' ')} = ${formatAddend(totalBytes)}` : terms.join('');
 }
 
 export function tensorSum({ rowCount, bytesBy, paddingBytes }: TensorPage): string {

@@ -1,0 +1,61 @@
+import { csvParse } from 'd3-dsv';
+import { examplePath, hasShared, sharedPath } from '../test/files.ts';
+import { expect, inspector, open, searchBox, showView, test } from './page.ts';
+import { exportAs, rowsOf } from './tables.ts';
+
+const RESNET = examplePath('resnet50.run_metadata.pb');
+/** The replay of its allocation records by TensorFlow's own classes. */
+const RESNET_PEAK_BYTES = 105_672_404;
+
+test('two clicks lead from the first screen to a tensor that holds memory at the peak', async ({ page }) => {
+  await open(page, RESNET);
+  await showView(page, 'Memory');
+  await expect(page.getByRole('radio', { name: 'Live at the peak' })).toBeChecked();
+  const largest = rowsOf(page, 'Live tensors').first();
+  await expect(largest).toContainText(/Conv2DBackpropFilter:0\s*9 MiB\s*float\s*\[3, 3, 512, 512\]/);
+  await largest.click();
+  await expect(inspector(page)).toContainText('Conv2DBackpropFilter');
+
+  const listed = csvParse((await exportAs(page, 'Table as CSV')).bytes.toString());
+  expect(listed.reduce((sum, row) => sum + Number(row.bytes), 0)).toBe(RESNET_PEAK_BYTES);
+});
+
+test('lists what is live at a picked instant, and returns to the peak', async ({ page }) => {
+  await open(page, RESNET, 'memory');
+  const atPeak = page.getByRole('radio', { name: 'Live at the peak' });
+  await page.getByLabel('Memory over time').click({ position: { x: 60, y: 80 } });
+  await expect(page.getByRole('radio', { name: /^Live at \d\d(\.\d)? ms/ })).toBeChecked();
+  await expect(rowsOf(page, 'Live tensors').filter({ hasText: 'gradients/stage' })).toHaveCount(0);
+  await page.getByRole('button', { name: 'Go to the peak' }).click();
+  await expect(atPeak).toBeChecked();
+  await page.keyboard.press('.');
+  await expect(atPeak).toHaveCount(0);
+  await page.keyboard.press('p');
+  await expect(atPeak).toBeChecked();
+});
+
+test('tells new, shared and existing buffers apart among all output tensors', async ({ page }) => {
+  await open(page, RESNET, 'memory');
+  await page.getByRole('radio', { name: 'All output tensors' }).check();
+  const first = rowsOf(page, 'Output tensors').first();
+  for (const [search, buffer] of [
+    ['stem/Conv2D/ReadVariableOp', /Existing/],
+    ['/^stem/Conv2D$/', /New/],
+    ['ReluGrad', /Shared.+:0/],
+  ] as const) {
+    await searchBox(page).fill(search);
+    await expect(first).toContainText(buffer);
+  }
+  expect((await exportAs(page, 'View as PNG')).name).toBe('resnet50.run_metadata.memory.png');
+});
+
+test('says what to capture for a file without allocations', async ({ page }) => {
+  await open(page, examplePath('low_parallelism_map.model.pb'), 'memory');
+  await expect(page.getByRole('heading', { name: 'No memory records in this file' })).toBeVisible();
+});
+
+test('marks an estimate as one', async ({ page }) => {
+  test.skip(!hasShared);
+  await open(page, sharedPath('public/dynamic-stitch-gpu.pbtxt'), 'memory');
+  await expect(page.getByRole('main').getByRole('button', { name: 'Peak, estimated' })).toBeVisible();
+});

@@ -1,0 +1,70 @@
+import { csvParse } from 'd3-dsv';
+import { examplePath, hasShared, sharedPath } from '../test/files.ts';
+import { exportAs, rowsOf } from './tables.ts';
+import { expect, inspector, open, searchBox, test } from './page.ts';
+
+const RESNET = examplePath('resnet50.run_metadata.pb');
+const groupBy = (page, title) => page.getByRole('radio', { name: title, exact: true }).check();
+
+test('totals ops, sorts them, follows the search and shows the runs of one', async ({ page }) => {
+  await open(page, RESNET, 'ops');
+  const rows = rowsOf(page, 'Ops');
+  await expect(rows.first()).toContainText(/_MklNativeConv2DBackpropFilter\s*53\s*311 ms/);
+  await expect(page.getByRole('main')).toContainText(/Elapsed\s*655 ms\s*Host, summed\s*984 ms/);
+
+  await page.getByRole('button', { name: 'Count' }).click();
+  await expect(rows.first()).toContainText('VarHandleOp');
+  await searchBox(page).fill('ApplyMomentum');
+  await expect(rows).toHaveCount(1);
+  await rows.first().click();
+  await expect(page.getByRole('region', { name: 'Runs' }).getByRole('img', { name: /^161 runs/ })).toBeVisible();
+  await expect(inspector(page)).toContainText('ResourceApplyMomentum');
+
+  await page.getByRole('button', { name: 'List its nodes' }).click();
+  await expect(page.getByRole('grid', { name: 'Ops' })).toHaveAttribute('aria-rowcount', '162');
+});
+
+test('zooms the icicle by keyboard, and the table follows', async ({ page }) => {
+  await open(page, RESNET, 'ops');
+  await groupBy(page, 'Node');
+  await page.getByLabel('Self time by name scope').focus();
+  await page.keyboard.press('ArrowDown');
+  await page.keyboard.press('ArrowRight');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('navigation', { name: 'Scope' })).toContainText('stage3');
+  await expect(rowsOf(page, 'Ops').filter({ hasNotText: 'stage3/' })).toHaveCount(0);
+  await page.getByRole('button', { name: 'All scopes' }).click();
+  await expect(rowsOf(page, 'Ops').first()).toContainText('stage4/');
+});
+
+test('exports the table as CSV that cannot run a formula, and the view as PNG', async ({ page }) => {
+  const events = [
+    { ph: 'X', name: '=cmd()', pid: 1, tid: 1, ts: 0, dur: 30 },
+    { ph: 'X', name: 'plain', pid: 1, tid: 1, ts: 40, dur: 10 },
+  ];
+  await open(
+    page,
+    { name: 'built.json', mimeType: 'application/json', buffer: Buffer.from(JSON.stringify(events)) },
+    'ops',
+  );
+  const csv = await exportAs(page, 'Table as CSV');
+  expect(csv.name).toBe('built.ops.csv');
+  expect(csvParse(csv.bytes.toString()).map(({ name, totalNs }) => [name, totalNs])).toEqual([
+    ["'=cmd()", '30000'],
+    ['plain', '10000'],
+  ]);
+  expect((await exportAs(page, 'View as PNG')).bytes.subarray(1, 4).toString()).toBe('PNG');
+});
+
+test('says what to capture for a file without timings', async ({ page }) => {
+  await open(page, examplePath('low_parallelism_map.model.pb'), 'ops');
+  await expect(page.getByRole('heading', { name: 'No timings in this file' })).toBeVisible();
+});
+
+test('shows rates against the peak, source lines and a roofline for a TPU', async ({ page }) => {
+  test.skip(!hasShared);
+  await open(page, sharedPath('public/jax-tpu-v6e.xplane.pb'), 'ops');
+  await expect(rowsOf(page, 'Ops').filter({ hasText: 'all-reduce' })).toContainText(/GFLOP\/s.*stress_test\.py:38/);
+  await page.getByRole('radio', { name: 'Roofline' }).check();
+  await expect(page.getByRole('img', { name: 'Roofline of 2 rows' })).toBeVisible();
+});

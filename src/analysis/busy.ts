@@ -1,6 +1,6 @@
 import { Column } from '../model/columns.ts';
 import { memoize } from '../model/memo.ts';
-import { Work, type TimeRange, type Trace } from '../model/trace.ts';
+import { Work, type Lane, type TimeRange, type Trace } from '../model/trace.ts';
 import { isDeviceWork } from './runs.ts';
 import { forEachSelfStretch } from './self-time.ts';
 import { ALL_TIME, firstAbove, rangeOf } from './window.ts';
@@ -23,46 +23,64 @@ export interface DeviceUse {
   measured: boolean;
 }
 
-/** When at least one of the accepted events runs. On a thread, only the innermost event runs. */
-export function activeIntervals(
-  trace: Trace,
-  accept: (event: number, device: number) => boolean,
-  lanes = trace.lanes,
-): Intervals {
-  const starts = new Column(Float64Array);
-  const ends = new Column(Float64Array);
-  const add = (startNs: number, endNs: number): void => {
-    const last = ends.length - 1;
-    if (last >= 0 && startNs >= starts.values[last] && startNs <= ends.values[last]) {
-      ends.values[last] = Math.max(ends.values[last], endNs);
+/** Collects intervals in the order of their starts, joining those that touch. */
+class IntervalList {
+  private readonly starts = new Column(Float64Array);
+  private readonly ends = new Column(Float64Array);
+
+  add(startNs: number, endNs: number): void {
+    const last = this.ends.length - 1;
+    if (last >= 0 && startNs <= this.ends.values[last]) {
+      if (endNs > this.ends.values[last]) this.ends.values[last] = endNs;
     } else if (endNs > startNs) {
-      starts.push(startNs);
-      ends.push(endNs);
-    }
-  };
-  for (const lane of lanes) {
-    if (lane.mirror) continue;
-    if (lane.nests) {
-      forEachSelfStretch(trace, lane, ALL_TIME, (event, startNs, endNs) => {
-        if (accept(event, lane.device)) add(startNs, endNs);
-      });
-      continue;
-    }
-    for (let event = lane.firstEvent; event < lane.endEvent; event++) {
-      if (accept(event, lane.device)) add(trace.startNs[event], trace.startNs[event] + trace.durationNs[event]);
+      this.starts.push(startNs);
+      this.ends.push(endNs);
     }
   }
-  return union(starts.finish().sort(), ends.finish().sort());
+
+  finish(): Intervals {
+    return { startNs: this.starts.finish(), endNs: this.ends.finish() };
+  }
 }
 
-/** Starts and ends may be sorted apart: there is a gap exactly where the nth end precedes the next start. */
-function union(startNs: Float64Array, endNs: Float64Array): Intervals {
-  let count = 0;
-  for (let index = 0; index < startNs.length; index++) {
-    if (count === 0 || startNs[index] > endNs[count - 1]) startNs[count++] = startNs[index];
-    endNs[count - 1] = endNs[index];
+function union(a: Intervals, b: Intervals): Intervals {
+  const both = new IntervalList();
+  for (let inA = 0, inB = 0; inA < a.startNs.length || inB < b.startNs.length;) {
+    const aIsNext = inB === b.startNs.length || (inA < a.startNs.length && a.startNs[inA] <= b.startNs[inB]);
+    if (aIsNext) both.add(a.startNs[inA], a.endNs[inA++]);
+    else both.add(b.startNs[inB], b.endNs[inB++]);
   }
-  return { startNs: startNs.slice(0, count), endNs: endNs.slice(0, count) };
+  return both.finish();
+}
+
+type Accept = (event: number, device: number) => boolean;
+
+function laneIntervals(trace: Trace, lane: Lane, accept: Accept): Intervals {
+  const { startNs, durationNs } = trace;
+  const active = new IntervalList();
+  if (lane.nests) {
+    forEachSelfStretch(trace, lane, ALL_TIME, (event, fromNs, toNs) => {
+      if (accept(event, lane.device)) active.add(fromNs, toNs);
+    });
+  } else {
+    for (let event = lane.firstEvent; event < lane.endEvent; event++) {
+      if (accept(event, lane.device)) active.add(startNs[event], startNs[event] + durationNs[event]);
+    }
+  }
+  return active.finish();
+}
+
+/** When at least one of the accepted events runs. On a thread, only the innermost event runs. */
+export function activeIntervals(trace: Trace, accept: Accept, lanes: Lane[] = trace.lanes): Intervals {
+  const shown = lanes.filter((lane) => !lane.mirror);
+  // Halving keeps the merges balanced, and few of them in memory at once.
+  const ofLanes = (first: number, end: number): Intervals => {
+    const middle = (first + end) >>> 1;
+    return middle === first
+      ? laneIntervals(trace, shown[first], accept)
+      : union(ofLanes(first, middle), ofLanes(middle, end));
+  };
+  return shown.length > 0 ? ofLanes(0, shown.length) : new IntervalList().finish();
 }
 
 /** How much of a range the intervals cover. */
@@ -76,7 +94,7 @@ export function coveredNs({ startNs, endNs }: Intervals, range: TimeRange): numb
 
 const busyByDevice = memoize((trace: Trace): { intervals: Intervals; measured: boolean }[] => {
   const { work } = trace;
-  const lanesOf = trace.devices.map((): Trace['lanes'] => []);
+  const lanesOf = trace.devices.map((): Lane[] => []);
   for (const lane of trace.lanes) lanesOf[lane.device].push(lane);
   return trace.devices.map(({ kind }, device) => {
     const lanes = lanesOf[device];

@@ -42,7 +42,12 @@ describe('self time', () => {
     fc.assert(
       fc.property(spans, fc.nat(60), fc.nat(30), (events, startNs, lengthNs) => {
         const texts = ['first 0-0', ...events.map(([start, length]) => `e ${start}-${start + length}`)];
-        const trace = buildTrace({ 'Host/thread': texts, 'CPU 0/ops': texts });
+        const trace = buildTrace({
+          'Host/thread': texts,
+          'CPU 0/ops': texts.slice(0, 4),
+          'CPU 0/more': texts.slice(4, 8),
+          'CPU 0/rest': texts.slice(8),
+        });
         const window = { startNs, endNs: startNs + lengthNs };
         let busyNs = 0;
         for (let ns = startNs; ns < window.endNs; ns++)

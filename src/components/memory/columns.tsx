@@ -39,13 +39,6 @@ function tensorColumns(bytesDefinition: string): TextColumn<Row, LiveKey & Tenso
     },
     textColumn({ key: 'dtype', title: 'Type', widthCssPx: 72, text: ({ dtype }) => dtype || '–' }),
     textColumn({ key: 'shape', title: 'Shape', widthCssPx: 140, text: ({ shape }) => shape || '–' }),
-    {
-      key: 'op',
-      title: 'Op type',
-      widthCssPx: 170,
-      text: ({ op }) => op,
-      cell: ({ op }) => <OpType op={op} theme={theme} />,
-    },
   ];
 }
 

@@ -23,7 +23,7 @@ export function App(): ReactNode {
   return (
     <>
       <FileIntake />
-      <Boundary key={String(isOpen)} what="The page">
+      <Boundary key={String(isOpen)} what="The page" onFailure={() => useSession.setState({ failed: true })}>
         {isOpen ? <workspace.Component /> : <StartPage />}
       </Boundary>
       <Notices />

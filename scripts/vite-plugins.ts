@@ -33,22 +33,25 @@ export function standalonePage(): Plugin[] {
   };
   const inlineBundle: Plugin = {
     name: 'inline-bundle',
-    enforce: 'post',
-    generateBundle(_options, bundle) {
-      const textOf = (ending: string): string =>
-        Object.values(bundle)
-          .filter(({ fileName }) => fileName.endsWith(ending))
-          .map((file) => (file.type === 'chunk' ? file.code : String(file.source)))
-          .join('');
-      // Either of these would end or confuse the script element.
-      const script = textOf('.js').replace(/<(?=\/script|!--)/gi, '\\x3c');
-      const style = textOf('.css');
-      const policy = `script-src ${hashSource(script)}; style-src ${hashSource(style)}; worker-src blob:; font-src data:`;
-      const html = withPolicy(textOf('.html'), policy)
-        .replace(/\s*<(script|link)\b[^>]*>(<\/script>)?/g, '')
-        .replace('</body>', () => `<style>${style}</style><script type="module">${script}</script></body>`);
-      for (const fileName of Object.keys(bundle)) delete bundle[fileName];
-      this.emitFile({ type: 'asset', fileName: 'standalone.html', source: html });
+    // Last of all, once Vite has filled in its own placeholders.
+    generateBundle: {
+      order: 'post',
+      handler(_options, bundle) {
+        const textOf = (ending: string): string =>
+          Object.values(bundle)
+            .filter(({ fileName }) => fileName.endsWith(ending))
+            .map((file) => (file.type === 'chunk' ? file.code : String(file.source)))
+            .join('');
+        // Either of these would end or confuse the script element.
+        const script = textOf('.js').replace(/<(?=\/script|!--)/gi, '\\x3c');
+        const style = textOf('.css');
+        const policy = `script-src ${hashSource(script)}; style-src ${hashSource(style)}; worker-src blob:; font-src data:`;
+        const html = withPolicy(textOf('.html'), policy)
+          .replace(/\s*<(script|link)\b[^>]*>(<\/script>)?/g, '')
+          .replace('</body>', () => `<style>${style}</style><script type="module">${script}</script></body>`);
+        for (const fileName of Object.keys(bundle)) delete bundle[fileName];
+        this.emitFile({ type: 'asset', fileName: 'standalone.html', source: html });
+      },
     },
   };
   return [inlineWorkers, inlineBundle];

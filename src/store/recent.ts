@@ -17,7 +17,7 @@ export interface RecentProfile {
   openedAtMs: number;
 }
 
-export const RECENT_LIMITS = { totalBytes: 512 * 2 ** 20, profileBytes: 200 * 2 ** 20, count: 20 };
+const RECENT_LIMITS = { totalBytes: 512 * 2 ** 20, profileBytes: 200 * 2 ** 20, count: 20 };
 const STORE = 'profiles';
 
 /** Newest first. */
@@ -53,25 +53,33 @@ export async function loadRecent(): Promise<RecentProfile[]> {
 export async function keepRecent(profile: OpenProfile): Promise<void> {
   if (sizeOf(profile) > RECENT_LIMITS.profileBytes) return;
   await change(async (db) => {
-    const files = await Promise.all(
-      // A slice is stored as a copy. A File can be stored as a reference, which breaks when the file is overwritten.
-      profile.files.map(async ({ name, blob }) => ({ name, hash: await contentHash(blob), blob: blob.slice() })),
-    );
-    const key = files.map(({ hash }) => hash).join('+');
-    const { id: name, type, chosenType } = profile;
-    const entry: RecentProfile = { version: 1, key, name, type, chosenType, files, openedAtMs: Date.now() };
+    const hashes = await Promise.all(profile.files.map(({ blob }) => contentHash(blob)));
+    const key = hashes.join('+');
     const stored = await readAll(db);
-    let bytes = sizeOf(entry);
+    let bytes = sizeOf(profile);
     for (const [index, older] of stored.filter((other) => other.key !== key).entries()) {
       bytes += sizeOf(older);
       if (bytes > RECENT_LIMITS.totalBytes || index + 1 >= RECENT_LIMITS.count) await db.delete(STORE, older.key);
     }
-    // Bytes that are already stored are not written again.
     const same = stored.find((other) => other.key === key);
+    const files = await Promise.all(
+      profile.files.map(async ({ name, blob }, index) => ({
+        name,
+        hash: hashes[index],
+        // Chromium stores a File as a reference, which breaks when the next run overwrites the file.
+        blob: same?.files[index].blob ?? (await new Response(blob.stream()).blob()),
+      })),
+    );
+    const { id: name, type, chosenType } = profile;
     await db.put(STORE, {
-      ...entry,
-      files: files.map((file, index) => ({ ...file, blob: same?.files[index].blob ?? file.blob })),
-    });
+      version: 1,
+      key,
+      name,
+      type,
+      chosenType,
+      files,
+      openedAtMs: Date.now(),
+    } satisfies RecentProfile);
   }).catch(() => {});
 }
 

@@ -10,7 +10,7 @@ import { useQuery } from '../../store/use-query.ts';
 import { GraphNodeSection } from '../graph/GraphNodeSection.tsx';
 import { SignatureSection } from '../registry/SignatureSection.tsx';
 import { Button } from '../ui/Button.tsx';
-import { CopyButton, Note, Section, Swatch } from '../ui/content.tsx';
+import { CopyButton, Note, Section, Swatch, WrappedPath } from '../ui/content.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { useTheme } from '../ui/use-theme.ts';
 import { ExecutionSection, RunsSection } from './TimeSections.tsx';
@@ -81,7 +81,9 @@ function Heading({
       <Button variant="link" icon={ArrowLeft} className={styles.back} onClick={() => select(null)}>
         Summary and findings
       </Button>
-      <h2 className={styles.long}>{selection.node}</h2>
+      <h2>
+        <WrappedPath>{selection.node}</WrappedPath>
+      </h2>
       <CopyButton label="Copy the name" text={selection.node} />
       <p>
         {selected?.op && selected.op !== selection.node && (

@@ -8,7 +8,7 @@ import { useQuery } from '../../store/use-query.ts';
 import { FindingsPanel } from '../findings/FindingsPanel.tsx';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button } from '../ui/Button.tsx';
-import { Meter, Note, PathText, Section, Spinner } from '../ui/content.tsx';
+import { Meter, Note, Section, Spinner, WrappedPath } from '../ui/content.tsx';
 import { Facts, Figures } from '../ui/Facts.tsx';
 import { Term } from '../ui/overlays.tsx';
 import { useTheme } from '../ui/use-theme.ts';
@@ -114,7 +114,7 @@ function Costliest({ nodes, measured }: { nodes: CostlyNode[]; measured: boolean
         {nodes.map(({ selection, op, timeNs, share }, index) => (
           <li key={index}>
             <button type="button" onClick={() => select(selection)}>
-              <PathText>{selection.node}</PathText>
+              <WrappedPath>{selection.node}</WrappedPath>
               <span>{formatDuration(timeNs)}</span>
               <span className="muted">{formatPercent(share)}</span>
               <Meter fraction={timeNs / nodes[0].timeNs} colour={opColour(op, theme)} />

@@ -49,10 +49,7 @@ export function OutputsSection({ outputs, names }: { outputs: OutputDetail[]; na
         <Folded count={outputs.length}>
           {outputs.map(({ slot, dtype, shape, requestedBytes, allocatedBytes, allocator }, index) => (
             <li key={index} className={styles.output}>
-              <span className={styles.port} title={`Slot ${slot}`}>
-                {slot}
-                {names[slot] && ` ${names[slot]}`}
-              </span>
+              <span className={styles.port}>{names[slot] ? `${names[slot]} (slot ${slot})` : `slot ${slot}`}</span>
               <span>{`${dtype} ${shape}`.trim() || <span className="muted">type not recorded</span>}</span>
               <p>
                 <Size bytes={requestedBytes} kind="requested" />

@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { Check, Copy, Info, TriangleAlert } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { Fragment, useState, type ReactNode } from 'react';
 import { attempt } from '../../store/notices.ts';
 import { IconButton } from './Button.tsx';
 import styles from './content.module.css';
@@ -70,6 +70,20 @@ export function PathText({ children }: { children: string }): ReactNode {
   return (
     <span className={styles.path} title={children}>
       <bdi>{children}</bdi>
+    </span>
+  );
+}
+
+/** A long name in full, wrapped after its slashes. */
+export function WrappedPath({ children }: { children: string }): ReactNode {
+  return (
+    <span className={styles.wrappedPath} title={children}>
+      {children.split(/(?<=\/)/).map((segment, index) => (
+        <Fragment key={index}>
+          {segment}
+          <wbr />
+        </Fragment>
+      ))}
     </span>
   );
 }

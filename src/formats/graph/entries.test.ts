@@ -108,11 +108,13 @@ describe('functions', () => {
         encode(RunMetadata_FunctionGraphsSchema, { preOptimizationGraph: graph, partitionGraphs: [graph] }),
       );
     };
-    expect(await keysOf({ functionGraphs: [traced(1), traced(5)] })).toEqual([
+    expect(await keysOf({ functionGraphs: [traced(1), traced(5)], partitionGraphs: graphDef })).toEqual([
       'traced:1:built',
       'traced:1:partitions',
       'traced:0:built',
       'traced:0:partitions',
+      'partitions',
+      'function:body',
     ]);
   });
 

@@ -51,10 +51,12 @@ export async function graphEntries(parts: GraphParts, context: ReadContext): Pro
   const cost = await costEntry(parts.costGraph ?? [], partitions[0] ?? topLevel[0], trace, context);
   const labels = trace && cost.length + partitions.length === 0 ? await labelsEntry(trace) : [];
   const functions = functionEntries(library, parts.opList ?? null, outlines);
+  const tracedFunctions = traced.flatMap(({ key, title, outline }) => entryOf('traced', key, title, outline));
+  const asRun = partitions.map((entry) => withTracedOutputs(entry, trace));
   const entries = [
     ...cost,
-    ...partitions.map((entry) => withTracedOutputs(entry, trace)),
-    ...traced.flatMap(({ key, title, outline }) => entryOf('traced', key, title, outline)),
+    // Times match the partitions. Without times, a function reads better: the partitions mix in every eager op.
+    ...(trace ? [...asRun, ...tracedFunctions] : [...tracedFunctions, ...asRun]),
     ...topLevel,
     ...labels,
     ...functions,

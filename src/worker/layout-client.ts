@@ -22,7 +22,14 @@ export function layOut({ boxes, links }: Outline, signal: AbortSignal): Promise<
       reject(new Error(`The layout stopped: ${event.message || 'its worker could not be started'}.`));
     };
     const { count, parent, isOpen, width, height, flow } = boxes;
-    const linkShapes = { count: links.count, a: links.a, b: links.b, outer: links.outer, flow: links.flow };
+    const linkShapes = {
+      count: links.count,
+      a: links.a,
+      b: links.b,
+      outer: links.outer,
+      flow: links.flow,
+      trunk: links.trunk,
+    };
     wrap<typeof layoutPicture>(worker)({ count, parent, isOpen, width, height, flow }, linkShapes).then((picture) => {
       signal.removeEventListener('abort', end);
       idleWorker?.terminate();

@@ -1,3 +1,4 @@
+import { asideKinds } from '../../layout/graph/aside.ts';
 import { ROOT_BOX } from '../../layout/graph/geometry.ts';
 import type { IndexedOutline } from '../../layout/graph/outline.ts';
 import { nodeFlow } from '../../layout/graph/subgraph.ts';
@@ -6,6 +7,7 @@ import type { Graph } from '../../model/graph.ts';
 import { memoize, memoizeLatest } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
 import { searchMatcher } from '../../model/search.ts';
+import { sortByKey } from '../../model/sort.ts';
 import { isQuantity, metricOf, type MetricInfo } from './metrics.ts';
 import { outlineOf, timedPath, treeOf, type GraphShape, type RunGraph, type Timing } from './shape.ts';
 
@@ -37,12 +39,17 @@ export interface Paint {
   matches: Uint8Array | null;
 }
 
-/** The nodes whose name or op type matches, in the order that data flows. `null` for an empty search. */
+/** The nodes whose name or op type matches, as data flows; an exact name first, those set aside last. `null` for no search. */
 export const matchingNodes = memoizeLatest((graph: Graph, search: string): Uint32Array | null => {
   const matches = searchMatcher(search);
   if (!matches) return null;
   const { strings, name, op } = graph;
-  return nodeFlow(graph).order.filter((node) => matches(strings.get(name[node])) || matches(strings.get(op[node])));
+  const found = nodeFlow(graph).order.filter(
+    (node) => matches(strings.get(name[node])) || matches(strings.get(op[node])),
+  );
+  const exact = strings.find(search.trim());
+  const rank = Float64Array.from(asideKinds(graph), (kind, node) => (name[node] === exact ? 0 : kind < 0 ? 1 : 2));
+  return sortByKey(found, rank);
 });
 
 const devicesOf = memoize(({ device, strings }: Graph) =>

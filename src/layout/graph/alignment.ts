@@ -12,8 +12,8 @@ export interface Alignment {
   isStraight: Uint8Array;
 }
 
-/** In each gap, straightens the heaviest set of hops that neither cross nor share a block. */
-export function alignBlocks(blocks: Blocks, ordering: Ordering): Alignment {
+/** In each gap, straightens the heaviest set of hops of `leastWeight` or more that neither cross nor share a block. */
+export function alignBlocks(blocks: Blocks, ordering: Ordering, leastWeight: number): Alignment {
   const { count, hops } = blocks;
   const { upperPlace, lowerPlace, linesCrossed } = ordering;
   const column = Int32Array.from({ length: count }, (_, block) => block);
@@ -31,7 +31,7 @@ export function alignBlocks(blocks: Blocks, ordering: Ordering): Alignment {
     let last = -1;
     for (const hop of gap) {
       const branches = blocks.bottom[hops.upper[hop]] !== layer || blocks.top[hops.lower[hop]] !== layer + 1;
-      if (branches || linesCrossed[hop] > 0) continue;
+      if (branches || linesCrossed[hop] > 0 || hops.weight[hop] < leastWeight) continue;
       let before = -1;
       for (let at = lowerPlace[hop]; at > 0; at -= at & -at) before = heavier(before, heaviest[at]);
       previous[hop] = before;

@@ -48,7 +48,7 @@ export const asideKinds = memoize((graph: Graph): Int8Array => {
   for (let node = 0; node < nodeCount; node++) {
     const gives = dataInputs[node] === 0 && outgoing.start[node + 1] - outgoing.start[node] >= HUB_DEGREE;
     const takes = dataOutputs[node] === 0 && incoming.start[node + 1] - incoming.start[node] >= HUB_DEGREE;
-    if (kinds[node] >= 0 || !(gives || takes) || INPUT_OP.test(strings.get(graph.op[node]))) continue;
+    if (kinds[node] === TERMINAL || !(gives || takes) || INPUT_OP.test(strings.get(graph.op[node]))) continue;
     const others = gives
       ? groupItems(outgoing, node).map((edge) => edges.to[edge])
       : groupItems(incoming, node).map((edge) => edges.from[edge]);

@@ -12,6 +12,8 @@ export interface ScopeGraph {
   height: Float64Array;
   upper: Int32Array;
   lower: Int32Array;
+  /** As in `LinkShapes`. */
+  trunk: Uint8Array;
   /** Where the edge must meet the node, from the node's centre. NaN leaves it to the layout. */
   upperOffset: Float64Array;
   lowerOffset: Float64Array;
@@ -46,11 +48,16 @@ export interface Hops {
 }
 
 const LINE_WIDTH = 9;
+const MOST_FORKS = 4;
+export const TRUNK_WEIGHT = 30;
+/** A box in line with a long run would keep a lane of its own width free all the way, so such hops stay bent. */
+const SHORT_RUN_LAYERS = 6;
+const LONG_RUN_WEIGHT = 0.1;
 
 export function makeBlocks(graph: ScopeGraph): Blocks {
   const { nodeCount, portCount } = graph;
   const edgeCount = graph.upper.length;
-  const { layer, lastLayer, trunkShare } = assignLayers(nodeCount, graph.upper, graph.lower);
+  const { layer, lastLayer, trunkShare } = assignLayers(graph.width, graph.height, graph.upper, graph.lower);
   const capacity = nodeCount + portCount + edgeCount;
   const top = new Int32Array(capacity).fill(lastLayer + 1);
   const bottom = new Int32Array(capacity);
@@ -66,30 +73,41 @@ export function makeBlocks(graph: ScopeGraph): Blocks {
     lower.push(to);
     upperOffset.push(from < nodeCount ? graph.upperOffset[edge] : 0);
     lowerOffset.push(to < nodeCount ? graph.lowerOffset[edge] : 0);
-    weight.push(importance);
+    weight.push(importance + TRUNK_WEIGHT * graph.trunk[edge]);
   };
+
+  // The edges of a port share one line and branch off it beside their nodes. The trunk must not be such a branch.
+  const [degree, trunkEdges] = [0, 1].map(() => new Uint32Array(count));
+  for (let edge = 0; edge < edgeCount; edge++) {
+    const port = Math.max(graph.upper[edge], graph.lower[edge]);
+    degree[port]++;
+    trunkEdges[port] += graph.trunk[edge];
+  }
+  const sharesLine = (end: number): boolean => end >= nodeCount && (trunkEdges[end] === 0 || degree[end] > MOST_FORKS);
 
   const firstHop = new Uint32Array(edgeCount + 1);
   for (let edge = 0; edge < edgeCount; edge++) {
     const from = graph.upper[edge];
     const to = graph.lower[edge];
-    if (from >= nodeCount) {
-      // All edges of a port share its line, and branch off beside their nodes.
-      top[from] = 0;
+    const upperLayer = from < nodeCount ? layer[from] : 0;
+    const lowerLayer = to < nodeCount ? layer[to] : lastLayer + 1;
+    if (from >= nodeCount) top[from] = 0;
+    if (to >= nodeCount) bottom[to] = lastLayer + 1;
+    if (sharesLine(from)) {
       bottom[from] = Math.max(bottom[from], layer[to] - 1);
       addHop(edge, layer[to] - 1, from, to, 1);
-    } else if (to >= nodeCount) {
+    } else if (sharesLine(to)) {
       top[to] = Math.min(top[to], layer[from] + 1);
-      bottom[to] = lastLayer + 1;
       addHop(edge, layer[from], from, to, 1);
-    } else if (layer[to] === layer[from] + 1) {
-      addHop(edge, layer[from], from, to, 1.5 + 6 * trunkShare[edge] ** 8);
+    } else if (lowerLayer === upperLayer + 1) {
+      addHop(edge, upperLayer, from, to, 1.5 + 3 * trunkShare[edge] ** 8);
     } else {
       const run = count++;
-      top[run] = layer[from] + 1;
-      bottom[run] = layer[to] - 1;
-      addHop(edge, layer[from], from, run, 1);
-      addHop(edge, layer[to] - 1, run, to, 1);
+      top[run] = upperLayer + 1;
+      bottom[run] = lowerLayer - 1;
+      const importance = bottom[run] - top[run] < SHORT_RUN_LAYERS ? 1 : LONG_RUN_WEIGHT;
+      addHop(edge, upperLayer, from, run, importance);
+      addHop(edge, lowerLayer - 1, run, to, importance);
     }
     firstHop[edge + 1] = hopLayer.length;
   }

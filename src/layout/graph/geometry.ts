@@ -26,6 +26,8 @@ export interface LinkShapes {
   outer: Int32Array;
   /** `Flow` bits. */
   flow: Uint8Array;
+  /** 1 on the model's trunk, its longest chain of ops, which is drawn straight. */
+  trunk: Uint8Array;
 }
 
 export const Flow = { FromA: 1, ToA: 2, Both: 3 } as const;

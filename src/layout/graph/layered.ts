@@ -1,7 +1,7 @@
 import { groupByKey, groupItems } from '../../model/columns.ts';
 import { sortByKey } from '../../model/sort.ts';
 import { alignBlocks } from './alignment.ts';
-import { makeBlocks, type Blocks, type ScopeGraph } from './blocks.ts';
+import { makeBlocks, TRUNK_WEIGHT, type Blocks, type ScopeGraph } from './blocks.ts';
 import { Route } from './geometry.ts';
 import { orderBlocks } from './ordering.ts';
 import { placeBlocks } from './placement.ts';
@@ -10,6 +10,7 @@ const MIN_GAP = 28;
 const MAX_GAP = 120;
 /** A gap grows by this much for each pixel that its widest hop goes sideways, so that curves stay apart. */
 const GAP_PER_SIDEWAYS = 0.05;
+const SCREEN_WIDTH = 1200;
 const BORDER_GAP = 10;
 const ATTACHMENT_SPACING = 14;
 
@@ -27,14 +28,9 @@ export interface ScopeLayout {
 export function layoutScope(graph: ScopeGraph): ScopeLayout {
   const blocks = makeBlocks(graph);
   const { hops, nodeCount, layerCount, firstHop } = blocks;
-  const ordering = orderBlocks(blocks);
-  const alignment = alignBlocks(blocks, ordering);
-  const centreX = placeBlocks(blocks, ordering, alignment);
-  const leftmost = centreX.reduce((least, x, block) => Math.min(least, x - blocks.width[block] / 2), Infinity);
-  centreX.forEach((x, block) => (centreX[block] = x - leftmost));
-  const width = centreX.reduce((most, x, block) => Math.max(most, x + blocks.width[block] / 2), 0);
-  const upperX = attach(blocks, centreX, alignment.isStraight, 'upper');
-  const lowerX = attach(blocks, centreX, alignment.isStraight, 'lower');
+  const { centreX, width, isStraight } = placeAcross(blocks);
+  const upperX = attach(blocks, centreX, isStraight, 'upper');
+  const lowerX = attach(blocks, centreX, isStraight, 'lower');
 
   const layerHeight = new Float64Array(layerCount);
   for (let node = 0; node < nodeCount; node++) {
@@ -61,7 +57,7 @@ export function layoutScope(graph: ScopeGraph): ScopeLayout {
     routes[at + Route.StartX] = upperX[first];
     routes[at + Route.StartY] = from < nodeCount ? layerY[firstLayer] + graph.height[from] : 0;
     routes[at + Route.LeaveY] = layerY[firstLayer] + layerHeight[firstLayer];
-    routes[at + Route.RunX] = from < nodeCount || !bendsTwice ? lowerX[first] : upperX[first];
+    routes[at + Route.RunX] = from >= nodeCount && bendsTwice && first === last ? upperX[first] : lowerX[first];
     routes[at + Route.RunTopY] = layerY[firstLayer + 1];
     routes[at + Route.RunBottomY] = bendsTwice ? layerY[lastLayer - 1] + layerHeight[lastLayer - 1] : layerY[lastLayer];
     routes[at + Route.EndX] = lowerX[last];
@@ -69,6 +65,23 @@ export function layoutScope(graph: ScopeGraph): ScopeLayout {
   });
   const topY = Float64Array.from(blocks.top.subarray(0, nodeCount), (layer) => layerY[layer]);
   return { width, height, centreX, topY, routes };
+}
+
+/** Straight columns can interlock into a staircase. Where that makes a picture far wider, only the trunk stays straight. */
+function placeAcross(blocks: Blocks): { centreX: Float64Array; width: number; isStraight: Uint8Array } {
+  const ordering = orderBlocks(blocks);
+  const straightening = (leastWeight: number): ReturnType<typeof placeAcross> => {
+    const alignment = alignBlocks(blocks, ordering, leastWeight);
+    const placed = placeBlocks(blocks, ordering, alignment);
+    const leftmost = placed.reduce((least, x, block) => Math.min(least, x - blocks.width[block] / 2), Infinity);
+    const centreX = placed.map((x) => x - leftmost);
+    const width = centreX.reduce((most, x, block) => Math.max(most, x + blocks.width[block] / 2), 0);
+    return { centreX, width, isStraight: alignment.isStraight };
+  };
+  const straight = straightening(1);
+  if (straight.width <= SCREEN_WIDTH) return straight;
+  const compact = straightening(TRUNK_WEIGHT);
+  return compact.width < 0.7 * straight.width ? compact : straight;
 }
 
 /** Where one end of each hop meets its block. They fan out along a box's side, with the straight one in the middle. */

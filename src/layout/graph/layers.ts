@@ -1,19 +1,23 @@
 import { groupByKey, indexes } from '../../model/columns.ts';
 import { sortByKey } from '../../model/sort.ts';
 
-/** Layers wrap beyond this many boxes, or beyond about the square root of all boxes if that is more. */
-const MIN_LAYER_CAPACITY = 5;
+/** A layer wraps once it is wider than this, and wider than a picture of all the boxes that is `ASPECT` times as wide as tall. */
+const MIN_LAYER_WIDTH = 900;
+const ASPECT = 3;
+/** Roughly the room between boxes. */
+const SPACING = 24;
 
 export interface Layers {
   /** From 1. */
   layer: Int32Array;
   lastLayer: number;
-  /** For each edge, the longest path through it as a share of the longest of all. The model's trunk has 1. */
+  /** For each edge, the longest path through it as a share of the longest of all. */
   trunkShare: Float64Array;
 }
 
-/** Nodes are numbered in topological order. Edges with an end of `count` or more are ignored. */
-export function assignLayers(count: number, upper: Int32Array, lower: Int32Array): Layers {
+/** Nodes are numbered in topological order. Edges with an end beyond them are ignored. */
+export function assignLayers(width: Float64Array, height: Float64Array, upper: Int32Array, lower: Int32Array): Layers {
+  const count = width.length;
   const inner = upper.map((node, edge) => (node < count && lower[edge] < count ? node : -1));
   const { start, items } = groupByKey(inner, count);
   const above = new Float64Array(count);
@@ -38,13 +42,14 @@ export function assignLayers(count: number, upper: Int32Array, lower: Int32Array
     if (outDegree > 0 && outDegree >= inDegree[node]) wanted[node] = firstConsumer - 1;
   }
 
-  const capacity = Math.max(MIN_LAYER_CAPACITY, Math.ceil(1.2 * Math.sqrt(count)));
+  const area = width.reduce((sum, own, node) => sum + (own + SPACING) * (height[node] + SPACING), 0);
+  const capacity = Math.max(MIN_LAYER_WIDTH, Math.sqrt(ASPECT * area));
   const layer = Int32Array.from(wanted, (rank) => rank + 1);
-  const filled = new Int32Array(2 * count + 2);
+  const filled = new Float64Array(2 * count + 2);
   let lastLayer = 0;
   for (const node of sortByKey(indexes(count), wanted, below)) {
-    while (filled[layer[node]] === capacity) layer[node]++;
-    filled[layer[node]]++;
+    while (filled[layer[node]] >= capacity) layer[node]++;
+    filled[layer[node]] += width[node] + SPACING;
     lastLayer = Math.max(lastLayer, layer[node]);
     for (let at = start[node]; at < start[node + 1]; at++) {
       layer[lower[items[at]]] = Math.max(layer[lower[items[at]]], layer[node] + 1);

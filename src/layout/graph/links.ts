@@ -2,7 +2,7 @@ import { Column, groupByKey, type Groups } from '../../model/columns.ts';
 import { EdgeKind, outputRow } from '../../model/graph.ts';
 import { plural } from '../../model/units.ts';
 import { Flow, type LinkShapes } from './geometry.ts';
-import type { Subgraph } from './subgraph.ts';
+import { trunkOf, type Subgraph } from './subgraph.ts';
 
 /** A link of several kinds of edge takes the highest. `Indirect` passes through nodes that a filter hides. */
 export const LinkKind = { Indirect: 0, Control: 1, Transfer: 2, Data: 3 } as const;
@@ -82,7 +82,15 @@ export function bundleEdges(
   });
 
   const connections = { from: from.finish(), to: to.finish(), links: { start: start.finish(), items: items.finish() } };
-  const shapes = { count: a.length, a: a.finish(), b: b.finish(), outer: outer.finish(), flow: flow.finish() };
+  const trunk = new Uint8Array(a.length);
+  trunkOf(shown).forEach((isTrunk, edge) => {
+    const connection = connectionOfEdge[edge];
+    if (!isTrunk || connection < 0) return;
+    for (let at = start.values[connection]; at < start.values[connection + 1]; at++) {
+      trunk[items.values[at]] = 1;
+    }
+  });
+  const shapes = { count: a.length, a: a.finish(), b: b.finish(), outer: outer.finish(), flow: flow.finish(), trunk };
   return {
     links: { ...shapes, ...cargoOf(shown, connectionOfEdge, connections.links, a.length) },
     connections,

@@ -51,6 +51,7 @@ export function layoutBoxes(shapes: BoxShapes, links: LinkShapes): Geometry {
       height: Float64Array.from(nodes, (child) => boxes.height[child]),
       upper,
       lower,
+      trunk: Uint8Array.from(edges, (link) => links.trunk[link]),
       upperOffset: Float64Array.from(edges, (link) => upperOffset[link]),
       lowerOffset: Float64Array.from(edges, (link) => lowerOffset[link]),
     });

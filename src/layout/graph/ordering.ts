@@ -1,6 +1,7 @@
 import { Column, groupByKey, groupItems, type Groups } from '../../model/columns.ts';
 import { sortByKey } from '../../model/sort.ts';
-import type { Blocks } from './blocks.ts';
+import { TRUNK_WEIGHT, type Blocks } from './blocks.ts';
+import { findCompanions } from './companions.ts';
 import { OrderedList } from './ordered-list.ts';
 
 /** The left-to-right order of every layer, told by what changes from one layer to the next. */
@@ -16,9 +17,20 @@ export interface Ordering {
   /** Pairs of blocks that stand side by side in some layer. */
   left: Int32Array;
   right: Int32Array;
+  /** A crossing counts for more where the hop that crosses a line is heavy. */
   crossings: number;
 }
 
+interface Direction {
+  downward: boolean;
+  /** By layer, the blocks that the sweep meets there, and those that it leaves behind. */
+  entering: Groups;
+  leaving: Groups;
+  companion: Int32Array;
+}
+
+const LONG_RUN_LAYERS = 24;
+const MOST_BOXES_PASSED = 12;
 const MAX_SWEEPS = 12;
 const MIN_SWEEPS = 3;
 /** Blocks visited over all sweeps: huge graphs get fewer sweeps. */
@@ -32,17 +44,20 @@ export function orderBlocks(blocks: Blocks): Ordering {
   const byTop = groupByKey(blocks.top, blocks.layerCount);
   const byBottom = groupByKey(blocks.bottom, blocks.layerCount);
   const sweeps = Math.max(MIN_SWEEPS, Math.min(MAX_SWEEPS, SWEEP_BUDGET / blocks.count));
-  let latest = sweep(blocks, byTop, byBottom, true, null);
+  const directions: Direction[] = [
+    { downward: true, entering: byTop, leaving: byBottom, companion: findCompanions(blocks, byTop, true) },
+    { downward: false, entering: byBottom, leaving: byTop, companion: findCompanions(blocks, byBottom, false) },
+  ];
+  let latest = sweep(blocks, directions[0], null);
   let best = latest;
   for (let round = 1; round < sweeps && best.crossings > 0; round++) {
-    const downward = round % 2 === 0;
-    latest = sweep(blocks, downward ? byTop : byBottom, downward ? byBottom : byTop, downward, latest);
+    latest = sweep(blocks, directions[round % 2], latest);
     if (latest.crossings < best.crossings) best = latest;
   }
   return best;
 }
 
-function sweep(blocks: Blocks, entering: Groups, leaving: Groups, downward: boolean, last: Ordering | null): Ordering {
+function sweep(blocks: Blocks, { downward, entering, leaving, companion }: Direction, last: Ordering | null): Ordering {
   const { count, hops, layerCount, width } = blocks;
   const [near, far] = downward ? [hops.upper, hops.lower] : [hops.lower, hops.upper];
   const nearOffset = downward ? hops.upperOffset : hops.lowerOffset;
@@ -57,29 +72,39 @@ function sweep(blocks: Blocks, entering: Groups, leaving: Groups, downward: bool
   let crossings = 0;
   let gone: Uint32Array = new Uint32Array(0);
 
+  const isPlaced = new Uint8Array(count);
+  const placeOfSource = (block: number): number => {
+    if (companion[block] < 0 || !isPlaced[companion[block]])
+      return last || block >= blocks.nodeCount ? lastPlace[block] : 0;
+    const beside = list.placeOf(companion[block]);
+    return last && lastPlace[block] > beside ? beside + 1 : beside;
+  };
+
   for (let step = 0; step < layerCount; step++) {
     const layer = downward ? step : layerCount - 1 - step;
     const gap = step === 0 ? gone : groupItems(hops.byLayer, downward ? layer - 1 : layer);
     for (const hop of gap) {
       nearPlace[hop] = list.placeOf(near[hop]);
-      pull[far[hop]] += hops.weight[hop];
-      centre[far[hop]] += hops.weight[hop] * (nearPlace[hop] + (nearOffset[hop] / width[near[hop]] || 0));
+      // Steeply weighted, so that a far line crosses to the trunk rather than drag it across other lines.
+      const strength = hops.weight[hop] >= TRUNK_WEIGHT ? 1e6 : Math.max(hops.weight[hop], 1) ** 2;
+      pull[far[hop]] += strength;
+      centre[far[hop]] += strength * (nearPlace[hop] + (nearOffset[hop] / width[near[hop]] || 0));
     }
     for (const block of gone) list.remove(block);
 
     const arrivals = groupItems(entering, layer);
     // Rounded, so that the children of one block tie exactly and keep their order.
     for (const block of arrivals) centre[block] = pull[block] > 0 ? Math.fround(centre[block] / pull[block]) : Infinity;
-    let inserted = 0;
-    let unattached = 0;
-    for (const block of sortByKey(arrivals, centre, leftFirst)) {
-      // A block with no hop on this side stays where the last sweep put it, or else starts at the left.
-      let place = last ? lastPlace[block] : unattached;
-      if (pull[block] === 0) unattached++;
-      if (pull[block] > 0) place = Math.ceil(centre[block]) - countBefore(gone, exitPlace, centre[block]) + inserted;
+    sortByKey(arrivals, centre, leftFirst).forEach((block, inserted) => {
+      const place =
+        pull[block] > 0
+          ? Math.ceil(centre[block]) - countBefore(gone, exitPlace, centre[block]) + inserted
+          : placeOfSource(block);
       list.insert(block, Math.min(place, list.length));
-      inserted++;
-    }
+      isPlaced[block] = 1;
+    });
+    const trunkHop = gap.find((hop) => hops.weight[hop] >= TRUNK_WEIGHT);
+    if (trunkHop !== undefined) gatherLongRuns(blocks, list, arrivals, far[trunkHop]);
     for (const block of arrivals) {
       const place = (entryPlace[block] = list.placeOf(block));
       if (place > 0) left.push(list.at(place - 1));
@@ -94,7 +119,7 @@ function sweep(blocks: Blocks, entering: Groups, leaving: Groups, downward: bool
       const linesLeftBefore = nearPlace[hop] - countBefore(gone, exitPlace, nearPlace[hop]);
       const linesLeftAfter = farPlace[hop] - countBefore(arrivals, entryPlace, farPlace[hop]);
       linesCrossed[hop] = Math.abs(linesLeftAfter - linesLeftBefore);
-      crossings += linesCrossed[hop];
+      crossings += linesCrossed[hop] * Math.max(hops.weight[hop], 1);
     }
     crossings += countInversions(gap, nearPlace, farPlace, tally);
 
@@ -107,6 +132,28 @@ function sweep(blocks: Blocks, entering: Groups, leaving: Groups, downward: bool
   return downward
     ? { topPlace: entryPlace, bottomPlace: exitPlace, upperPlace: nearPlace, lowerPlace: farPlace, ...shared }
     : { topPlace: exitPlace, bottomPlace: entryPlace, upperPlace: farPlace, lowerPlace: nearPlace, ...shared };
+}
+
+/**
+ * Moves each new long run away from the trunk, past the boxes beside it. A box left between two long runs would hold
+ * them apart by its width all the way, and a few hundred such boxes make a picture ten times as wide.
+ */
+function gatherLongRuns(blocks: Blocks, list: OrderedList, arrivals: Uint32Array, trunk: number): void {
+  const isLongRun = (block: number): boolean =>
+    block !== trunk && blocks.bottom[block] - blocks.top[block] >= LONG_RUN_LAYERS;
+  const runs = arrivals.filter(isLongRun);
+  const trunkPlace = list.placeOf(trunk);
+  const distance = (block: number): number => Math.abs(list.placeOf(block) - trunkPlace);
+  for (const run of runs.sort((a, b) => distance(b) - distance(a))) {
+    const from = list.placeOf(run);
+    const outward = Math.sign(from - trunkPlace);
+    let to = from;
+    while (Math.abs(to - from) < MOST_BOXES_PASSED && list.at(to + outward) >= 0 && !isLongRun(list.at(to + outward)))
+      to += outward;
+    if (to === from) continue;
+    list.remove(run);
+    list.insert(run, to);
+  }
 }
 
 /** Longer lines start further right, so that the edges from a forward pass to its gradient nest without crossing. */

@@ -1,5 +1,5 @@
 import { dagOf } from '../../analysis/graph/dag.ts';
-import { Column } from '../../model/columns.ts';
+import { Column, groupByKey } from '../../model/columns.ts';
 import { EdgeKind, incomingEdges, outgoingEdges, type Graph } from '../../model/graph.ts';
 import { memoize } from '../../model/memo.ts';
 import { ASIDE_KINDS, asideKinds, type AsideKind } from './aside.ts';
@@ -65,6 +65,26 @@ export function subgraph(graph: Graph, { passes, bridge, broughtBack, keep }: Su
   const shownCount = presence.reduce((sum, state) => sum + Number(state === Presence.Shown), 0);
   return { graph, presence, shownCount, from: from.finish(), to: to.finish(), edge: edge.finish() };
 }
+
+/** For each shown edge, 1 if it is on the trunk: one longest chain of shown nodes, along data edges where there is a choice. */
+export const trunkOf = memoize(({ graph, from, to, edge: source }: Subgraph): Uint8Array => {
+  const { place } = nodeFlow(graph);
+  const forward = from.map((node, edge) => (place[node] < place[to[edge]] ? place[node] : -1));
+  const length = new Float64Array(graph.nodeCount);
+  const lastEdge = new Int32Array(graph.nodeCount).fill(-1);
+  let end = 0;
+  for (const edge of groupByKey(forward, graph.nodeCount).items) {
+    const isControl = source[edge] >= 0 && graph.edges.kind[source[edge]] === EdgeKind.Control;
+    const through = length[from[edge]] + (isControl ? 0.9 : 1);
+    if (through <= length[to[edge]]) continue;
+    length[to[edge]] = through;
+    lastEdge[to[edge]] = edge;
+    if (through > length[end]) end = to[edge];
+  }
+  const trunk = new Uint8Array(from.length);
+  for (let edge = lastEdge[end]; edge >= 0; edge = lastEdge[from[edge]]) trunk[edge] = 1;
+  return trunk;
+});
 
 function bridgeHidden(graph: Graph, presence: Uint8Array, join: (from: number, to: number) => void): void {
   const { edges } = graph;

@@ -31,6 +31,8 @@ export const HALO_WIDTH = 3;
 export function canvasSurface(context: CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D): Surface {
   let font = '';
   context.lineJoin = 'round';
+  // Unhinted, so that text keeps its measured width at every scale.
+  context.textRendering = 'geometricPrecision';
   const paint = ({ fill, stroke, lineWidth = 1, dash = [], opacity = 1 }: Ink): void => {
     context.globalAlpha = opacity;
     if (fill) {

@@ -10,7 +10,8 @@ export function elementBytesOf(node: PipelineNode): number {
 export function bufferCapacityOf(node: PipelineNode): number {
   if (!isAsync(node)) return 0;
   const size = parameterOf(node, isInterleave(node) ? 'max_buffered_elements' : 'buffer_size');
-  const slots = (size ?? parameterOf(node, 'parallelism'))?.value ?? 0;
+  // A small pool caps the calls that run, but every call that was asked for has its place in the buffer.
+  const slots = size?.value ?? parameterOf(node, 'parallelism')?.asked ?? 0;
   return isInterleave(node) ? slots : slots / (node.memoryRatio || 1);
 }
 

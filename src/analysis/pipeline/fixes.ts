@@ -1,7 +1,7 @@
 import { formatDuration, formatPercent, plural } from '../../model/units.ts';
 import { canBeMadeParallel, knobKey, POOL_KEY, poolSizeOf, usesPool } from './knobs.ts';
 import { predict, type Bottleneck, type Prediction } from './prediction.ts';
-import { AUTOTUNE, optionLine, parallelCall, poolLine } from './python.ts';
+import { AUTOTUNE, optionCode, parallelCall, poolCode } from './python.ts';
 import type { Settings } from './settings.ts';
 import { cycleLengthOf } from './stages.ts';
 import {
@@ -63,7 +63,7 @@ function widen(pipeline: Pipeline, now: Prediction, bottleneck: Bottleneck): Dra
   if (usesPool(slow) || canBeMadeParallel(slow)) return widenCalls(pipeline, now, slow);
   if (slow.name.startsWith('Filter')) {
     const advice = `Let tf.data run the predicate of ${nodeTitle(slow)} on several threads.`;
-    return { kind: 'parallel', advice, python: optionLine('experimental_optimization.filter_parallelization', 'True') };
+    return { kind: 'parallel', advice, python: optionCode('experimental_optimization.filter_parallelization', 'True') };
   }
   const advice = `${nodeTitle(slow)} has no parallel form. If its output is the same each epoch, cache it just after.`;
   return { kind: 'cache', advice, python: 'dataset = dataset.cache()' };
@@ -115,7 +115,7 @@ function widenCalls(pipeline: Pipeline, now: Prediction, slow: PipelineNode): Dr
     return {
       kind: 'pool',
       advice: `${title} ${fault} ${plural(max, 'thread')}. Use a larger thread pool.`,
-      python: poolLine(threads) + moreCalls,
+      python: poolCode(threads) + moreCalls,
       settings: { [POOL_KEY]: threads, [key]: threads },
     };
   }

@@ -11,10 +11,10 @@ export function parallelCall(node: PipelineNode, calls: number | string, cycleLe
   return `${parallel}  # in the call that makes node ${node.id}`;
 }
 
-export function optionLine(option: string, value: number | string): string {
-  return `options = tf.data.Options(); options.${option} = ${value}; dataset = dataset.with_options(options)`;
+export function optionCode(option: string, value: number | string): string {
+  return `options = tf.data.Options()\noptions.${option} = ${value}\ndataset = dataset.with_options(options)`;
 }
 
-export function poolLine(threads: number): string {
-  return optionLine('threading.private_threadpool_size', threads);
+export function poolCode(threads: number): string {
+  return optionCode('threading.private_threadpool_size', threads);
 }

@@ -2,7 +2,7 @@ import { ascending, max, sum } from 'd3-array';
 import { formatNumber } from '../../model/units.ts';
 import { CONSUMER_KEY, knobKey, knobsOf, POOL_KEY, poolSizeOf, type Knob } from './knobs.ts';
 import { predict } from './prediction.ts';
-import { parallelCall, poolLine } from './python.ts';
+import { parallelCall, poolCode } from './python.ts';
 import type { Settings } from './settings.ts';
 import { cycleLengthOf } from './stages.ts';
 import { isInterleave, outputNoun, parameterOf, selfNsOf, type Pipeline } from './tree.ts';
@@ -23,7 +23,7 @@ const MOST_KNOBS = 24;
 /** When the consumer cannot be fed, threads that gain less than this are not worth having. */
 const NEGLIGIBLE = 1.02;
 
-/** The smallest parallelism that keeps the consumer fed, or failing that, that gives the best rate within today's limits. */
+/** The smallest parallelism that keeps the consumer fed, or failing that, that gives the best rate within the pipeline's own limits. */
 export function suggestSettings(pipeline: Pipeline, current: Settings): Suggestion {
   const base: Settings = CONSUMER_KEY in current ? { [CONSUMER_KEY]: current[CONSUMER_KEY] } : {};
   const { gapNs, times, inputBound } = predict(pipeline, base);
@@ -57,7 +57,7 @@ export function suggestSettings(pipeline: Pipeline, current: Settings): Suggesti
   });
 
   const rate = `${formatNumber(1e9 / stageNs(calls))} ${outputNoun(pipeline)[1]}/s`;
-  const best = `These are the smallest settings that give the best rate within the pool and cycle lengths, ${rate}.`;
+  const best = `These settings reach ${rate}.`;
   return {
     settings: settingsOf(calls),
     feedsConsumer: gapNs === null ? null : enough !== undefined,
@@ -80,7 +80,7 @@ export function pythonFor(pipeline: Pipeline, settings: Settings): string[] {
     if (!setting('parallelism') && !setting('cycle_length')) return [];
     return [comment, parallelCall(node, calls ?? 'None', cycleLengthOf(node))];
   });
-  return POOL_KEY in settings ? [...lines, poolLine(settings[POOL_KEY])] : lines;
+  return POOL_KEY in settings ? [...lines, poolCode(settings[POOL_KEY])] : lines;
 }
 
 function isParallelism(knob: Knob): boolean {

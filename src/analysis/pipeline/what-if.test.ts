@@ -16,7 +16,14 @@ const MS = 1e6;
 /** A map of 10 ms for each element of 1,000 bytes, with 2 calls on a pool of 16, over a source of `sourceMs`. */
 function parallelMap(gapUs, sourceMs = 0) {
   const fields = { ratio: 1, memoryRatio: 1, bytesProduced: 100_000n, parameters: { parallelism: 2 } };
-  const map = node('ParallelMapV2', NodeClass.ASYNC_KNOWN_RATIO, 100, 1000 * MS, fields, source(100, 100 * sourceMs * MS));
+  const map = node(
+    'ParallelMapV2',
+    NodeClass.ASYNC_KNOWN_RATIO,
+    100,
+    1000 * MS,
+    fields,
+    source(100, 100 * sourceMs * MS),
+  );
   return buildModel(map, { ...gapsOf(gapUs), optimizationParams: { cpuBudget: 4n, ramBudget: 10_000n } });
 }
 const rate = (model, ...settings) => pipelineSummary(model, parseSettings(settings)).elementsPerSecond;
@@ -27,7 +34,9 @@ test("parallelism speeds up a map but not the map's synchronous inputs", () => {
 
 test('the pool caps parallelism until it is raised', () => {
   expect(rate(parallelMap(1), '1.parallelism=20')).toBe(1600);
-  expect(pipelineVerdict(parallelMap(1), { '1.parallelism': 20 }).warnings[0]).toContain('runs 16 calls at once, not 20');
+  expect(pipelineVerdict(parallelMap(1), { '1.parallelism': 20 }).warnings[0]).toContain(
+    'runs 16 calls at once, not 20',
+  );
   expect(rate(parallelMap(1), '1.parallelism=20', 'pool.threads=20')).toBe(2000);
 });
 
@@ -101,7 +110,9 @@ test("suggests for the user's own step time, and writes the Python", () => {
   // Eight elements of 4.4 ms in 13 ms take three readers.
   const { settings } = suggestSettings(pipeline, { 'consumer.ms': 13 });
   expect(settings).toEqual({ 'consumer.ms': 13, '4.parallelism': 3 });
-  expect(pythonFor(pipeline, settings)).toContain('dataset = dataset.interleave(fn, cycle_length=4, num_parallel_calls=3)');
+  expect(pythonFor(pipeline, settings)).toContain(
+    'dataset = dataset.interleave(fn, cycle_length=4, num_parallel_calls=3)',
+  );
 });
 
 test('a suggestion for a chain of maps feeds the consumer, and would not with one call fewer', () => {
@@ -120,4 +131,9 @@ test('a suggestion for a chain of maps feeds the consumer, and would not with on
     }),
     { numRuns: 30 },
   );
+});
+
+test('a map that a small pool holds back still buffers an element for each call asked for', () => {
+  const { rows } = pipelineReport(readModel(fixturePath('thread_starved_map.model.pb')), {});
+  expect(rows.find(({ id }) => id === 5)).toMatchObject({ bufferedElements: 3, bufferCapacity: 8 });
 });

@@ -64,7 +64,8 @@ function KnobSlider({ knob, row }: { knob: Knob; row: FoldRow }): ReactNode {
       least={knob.parameter === 'parallelism' ? 1 : knob.least}
       most={Math.max(SHORTEST_SLIDER, 2 * knob.recorded)}
     >
-      {parameter && parameter.asked > parameter.value ? (
+      {parameter && !changed && <Range parameter={parameter} />}
+      {parameter && parameter.asked > parameter.value && (
         <>
           <Badge tone="warning">runs as {formatCount(parameter.value)}</Badge>
           {knob.parameter === 'parallelism' && (
@@ -73,8 +74,6 @@ function KnobSlider({ knob, row }: { knob: Knob; row: FoldRow }): ReactNode {
             </Button>
           )}
         </>
-      ) : (
-        parameter && !changed && <Range parameter={parameter} />
       )}
       {changed && knob.recorded > 0 && <span>was {formatCount(knob.recorded)}</span>}
     </SettingSlider>

@@ -85,7 +85,8 @@ async function compare(beforePath: string, afterPath: string, options: CompareOp
     const query = { sides, groupBy, sort, page, filter: 'all', search: '', detailed: true } as const;
     return (await engine.ask('comparePage', target, query)).rows;
   };
-  const titleOf = (path: string, step: string | undefined): string => (step ? `${path}, step ${step}` : path);
+  const titleOf = (path: string, step: string | undefined): string =>
+    step ? `${path}, ${step === 'all' ? 'all steps' : `step ${step}`}` : path;
   const report: CompareReport = {
     titles: { before: titleOf(beforePath, steps.before), after: titleOf(afterPath, steps.after) },
     outline,

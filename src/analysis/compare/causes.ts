@@ -15,8 +15,12 @@ const COMPARED_FACTS = [
   ['outputs', 'Output'],
   ['kernels', 'Kernels'],
 ] as const;
-/** Work that falls on either side of a step's edge moves a mean count a little. */
-const NOTABLE_RUNS_CHANGE = 0.1;
+
+/** Background work falls on either side of a step's edge, so a count that varies from step to step must double. */
+function runsDiffer(before: number, after: number): boolean {
+  if (Number.isInteger(before) && Number.isInteger(after)) return before !== after;
+  return Math.max(before, after) >= 2 * Math.max(Math.min(before, after), 1);
+}
 
 /** What is known on one side only is no difference. */
 function difference(what: string, before: string | undefined, after: string | undefined): Cause[] {
@@ -58,14 +62,15 @@ export const causesOf = memoize(async (comparison: Comparison): Promise<(row: nu
     const { before, after } = factsOf(row);
     if (!before || !after) return [];
     const { beforeRuns, afterRuns } = table.describe(row);
-    const runsDiffer = Math.abs(afterRuns - beforeRuns) > NOTABLE_RUNS_CHANGE * Math.min(beforeRuns, afterRuns);
     const moved = sharedHosts.has(before.host ?? '') && sharedHosts.has(after.host ?? '');
     return [
       ...[...new Set(after.inputs)].flatMap(inputChange),
       ...COMPARED_FACTS.flatMap(([key, what]) => difference(what, before[key], after[key])),
       ...settingChanges(before, after),
       ...(moved ? difference('Host', before.host, after.host) : []),
-      ...(runsDiffer ? difference('Runs', formatNumber(beforeRuns), formatNumber(afterRuns)) : []),
+      ...(runsDiffer(beforeRuns, afterRuns)
+        ? difference('Runs', formatNumber(beforeRuns), formatNumber(afterRuns))
+        : []),
     ];
   };
 });

@@ -113,7 +113,7 @@ export const matchRenumbered: Matcher = (before, after) => {
     pairing.pairInOrder(ordered(pairing, pairing.unpaired(family)));
   }
   if (pairing.isSettled) return pairing.counterpart;
-  for (const family of pairing.openFamilies((name) => name.replace(COUNTER, ''))) {
+  for (const family of pairing.openFamilies((name) => name.replace(SESSION_NUMBER, '0').replace(COUNTER, ''))) {
     const whole = ordered(pairing, family);
     const rest = pairing.unpaired(whole);
     // When layers 1, 2, 3 become 2, 3, 4, the names in common are different layers.

@@ -1,15 +1,27 @@
+import { group } from 'd3-array';
 import type { Run } from '../../model/profile.ts';
 import type { CompareGrouping } from '../../model/table-keys.ts';
 import { formatNumber } from '../../model/units.ts';
-import { pipelineReport } from '../pipeline/report.ts';
+import { pipelineReport, type FoldRow } from '../pipeline/report.ts';
 import { listedTables, type NodeFacts, type Reading } from './reading.ts';
+
+/** Each iterator after all that feeds it, as the Python reads. */
+function sourceFirst(rows: FoldRow[]): FoldRow[] {
+  const inputs = group(rows, ({ parent }) => parent);
+  const ordered: FoldRow[] = [];
+  const pending = [rows[0]];
+  for (let row = pending.pop(); row; row = pending.pop()) {
+    ordered.push(row);
+    for (const input of inputs.get(row.fold) ?? []) pending.push(input);
+  }
+  return ordered.reverse();
+}
 
 /** A pipeline's step is the time that it needs for each output; its nodes are iterators, and its scopes stages. */
 export function pipelineReadings(run: Run): Reading[] {
   const report = run.pipeline && pipelineReport(run.pipeline, {});
   if (!report?.recorded.elementsPerSecond) return [];
-  // From the source on, as the Python reads.
-  const rows = report.rows.toReversed();
+  const rows = sourceFirst(report.rows);
   const seen = new Map<string, number>();
   const titles = new Map<number, string>();
   const facts = new Map<string, NodeFacts>();

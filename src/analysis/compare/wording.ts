@@ -48,6 +48,7 @@ export function signed(change: number, format: (size: number) => string): string
 /** "+12%", or "×9.03" once it has more than doubled. Empty when it began at 0. */
 export function relativeChange(before: number, after: number): string {
   if (before === 0) return '';
+  if (after !== before && Math.abs(after / before - 1) < 0.001) return '≈0%';
   return after > 2 * before ? `×${formatNumber(after / before)}` : signed(after / before - 1, formatPercent);
 }
 

@@ -26,7 +26,11 @@ export function Changes({ sides, outline }: { sides: Sides; outline: CompareOutl
   const theme = useTheme();
   const state = useCompareView();
   const search = useFocus((focus) => focus.search);
-  const node = useFocus((focus) => focus.selection?.node);
+  const selectedOp = useFocus((focus) => focus.selection?.node);
+  // An iterator is no op, so the other views and the inspector have nothing to show for it.
+  const [iterator, setIterator] = useState<string>();
+  const isPipeline = outline.basis === 'pipeline';
+  const node = isPipeline ? iterator : selectedOp;
   const [page, setPage] = useState(FIRST_PAGE);
   // The page's selection goes by the names of the profile on show.
   const isOn = (side: SideName): boolean => sides[side].some(({ profileId }) => profileId === target.profileId);
@@ -36,24 +40,24 @@ export function Changes({ sides, outline }: { sides: Sides; outline: CompareOutl
   const groupBy = state.groupBy === 'op' && !outline.hasOpTypes ? 'node' : state.groupBy;
   const isUnfit =
     (state.filter === 'real' && outline.marginNs === null) || (state.filter === 'caused' && groupBy !== 'node');
-  const inOwnOrder = outline.basis === 'pipeline';
   const order = {
     groupBy,
     search,
     filter: isUnfit ? 'all' : state.filter,
-    sort: state.sort ?? { key: inOwnOrder ? 'order' : 'changeNs', descending: !inOwnOrder },
+    sort: state.sort ?? { key: isPipeline ? 'order' : 'changeNs', descending: !isPipeline },
   } as const;
-  const [peaksWanted, setPeaksWanted] = useState(false);
   const painted = useSession(isPainted);
-  const peaks = useQuery('comparePeaks', peaksWanted && painted ? sides : undefined).data;
+  const peaks = useQuery('comparePeaks', painted ? sides : undefined).data;
   const query: CompareQuery = { ...order, sides, detailed: peaks !== undefined };
   const table = useQuery('comparePage', { ...query, page }).data;
   const picked = useQuery('comparePicked', node === undefined ? undefined : { ...query, node, side }).data ?? null;
-  if (table && !peaksWanted) setPeaksWanted(true);
   usePainted(table !== undefined);
 
-  const selectRow = (row: ChangeRow | null): void =>
-    select(row && { node: (side === 'before' && row.beforeName) || row.name });
+  const selectRow = (row: ChangeRow | null): void => {
+    const name = (side === 'before' && row?.beforeName) || row?.name;
+    if (isPipeline) setIterator(name);
+    else select(name === undefined ? null : { node: name });
+  };
   const pick = (row: ChangeRow): void =>
     attempt('Could not select it', async () =>
       selectRow(groupBy === 'node' ? row : await ask('compareLeadingNode', target, { sides, groupBy, group: row })),
@@ -71,24 +75,29 @@ export function Changes({ sides, outline }: { sides: Sides; outline: CompareOutl
   });
   if (!table) return <Spinner label="Comparing" />;
 
+  const panes = outline.shown ? state.panes : 'table';
+  const timelines = outline.shown && (
+    <StackedTimelines shown={outline.shown} query={query} picked={picked} side={side} />
+  );
+  const rows = (
+    <DataTable
+      label="Changes"
+      columns={changeColumns(outline, table, theme)}
+      rows={table.rows}
+      rowCount={table.rowCount}
+      rowOffset={table.rowOffset}
+      onPage={setPage}
+      sort={order.sort}
+      onSort={(sort) => sort.key !== 'differences' && useCompareView.setState({ sort: { ...sort, key: sort.key } })}
+      isSelected={(row) => row.name === picked?.groupName}
+      onPick={pick}
+      revealIndex={picked?.index}
+      emptyText="Nothing matches the search and the filter."
+    />
+  );
   const list = (
     <div className={styles.column}>
-      <div className={styles.table}>
-        <DataTable
-          label="Changes"
-          columns={changeColumns(outline, table, theme)}
-          rows={table.rows}
-          rowCount={table.rowCount}
-          rowOffset={table.rowOffset}
-          onPage={setPage}
-          sort={order.sort}
-          onSort={(sort) => sort.key !== 'differences' && useCompareView.setState({ sort: { ...sort, key: sort.key } })}
-          isSelected={(row) => row.name === picked?.groupName}
-          onPick={pick}
-          revealIndex={picked?.index}
-          emptyText="Nothing matches the search and the filter."
-        />
-      </div>
+      <div className={styles.table}>{panes === 'timelines' ? timelines : rows}</div>
       {picked && <PickedPane row={picked.row} />}
     </div>
   );
@@ -96,15 +105,7 @@ export function Changes({ sides, outline }: { sides: Sides; outline: CompareOutl
     <>
       <Summary outline={outline} peaks={peaks} />
       <TableControls outline={outline} query={query} side={side} />
-      <Split
-        direction="vertical"
-        secondSize="48%"
-        first={list}
-        second={
-          state.timelines &&
-          outline.shown && <StackedTimelines shown={outline.shown} query={query} picked={picked} side={side} />
-        }
-      />
+      <Split key={panes} direction="vertical" secondSize="52%" first={list} second={panes === 'both' && timelines} />
     </>
   );
 }

@@ -23,6 +23,12 @@ interface TableControlsProps {
   side: SideName;
 }
 
+const PANES = [
+  { value: 'table', label: 'Table' },
+  { value: 'both', label: 'Both' },
+  { value: 'timelines', label: 'Timelines' },
+] as const;
+
 /** Shows the graph of one side, and takes the comparison along if that is another profile's. */
 function showChangeInGraph(profileId: string): void {
   const state = useCompareView.getState();
@@ -35,7 +41,7 @@ function showChangeInGraph(profileId: string): void {
 
 export function TableControls({ outline, query, side }: TableControlsProps): ReactNode {
   const target = useTarget();
-  const timelines = useCompareView((state) => state.timelines);
+  const panes = useCompareView((state) => state.panes);
   const { groupBy, filter, sides } = query;
   const groupings = COMPARE_GROUPINGS.filter((value) => value !== 'op' || outline.hasOpTypes).map((value) => ({
     value,
@@ -86,15 +92,17 @@ export function TableControls({ outline, query, side }: TableControlsProps): Rea
       )}
       <Spacer />
       {outline.shown && (
-        <Checkbox
-          label="Timelines"
-          checked={timelines}
-          onChange={(next) => useCompareView.setState({ timelines: next })}
+        <Segmented
+          label="Panes"
+          hideLabel
+          value={panes}
+          options={PANES}
+          onChange={(next) => useCompareView.setState({ panes: next })}
         />
       )}
       {graph && (
         <Button icon={Workflow} title={graph.title} onClick={graph.run}>
-          Show in graph
+          Change in graph
         </Button>
       )}
       <IconButton icon={Download} label="Save the table as CSV" onClick={csv.run} />

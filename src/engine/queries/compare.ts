@@ -1,4 +1,5 @@
 import { causesOf, type Cause } from '../../analysis/compare/causes.ts';
+import { groupOfNode, leadingNode } from '../../analysis/compare/groups.ts';
 import { peakChanges, type PeakChange } from '../../analysis/compare/memory.ts';
 import { overviewOf, type Overview } from '../../analysis/compare/overview.ts';
 import { orderChanges, type ChangeOrder } from '../../analysis/compare/order.ts';
@@ -7,9 +8,7 @@ import { both, type Both, type Comparison, type SideName } from '../../analysis/
 import { changeTable, type ChangeRow } from '../../analysis/compare/table.ts';
 import { differencesText } from '../../analysis/compare/wording.ts';
 import { findEvent } from '../../analysis/locate.ts';
-import { scopeOf } from '../../analysis/scopes.ts';
 import { pageOf, type RowPage } from '../../analysis/table-order.ts';
-import { NO_SCOPE } from '../../analysis/totals.ts';
 import { rangeOf } from '../../analysis/window.ts';
 import { csvChunks } from '../../export/csv.ts';
 import { InputError } from '../../model/errors.ts';
@@ -177,7 +176,7 @@ export const compareQueries = {
     if (nodeRow < 0) return null;
     const row = (await describer(comparison, 'node', detailed))(nodeRow);
     const groups = changeTable(comparison, groupBy);
-    const group = groups.find(knownTo, { node, op: row.op || node, scope: scopeOf(node) || NO_SCOPE }[groupBy]);
+    const group = groupOfNode(comparison, groupBy, nodeRow);
     return {
       node,
       row,
@@ -190,23 +189,13 @@ export const compareQueries = {
   /** The node of an op type or scope that changed most. */
   async compareLeadingNode(
     _run: Run,
-    {
-      sides,
-      groupBy,
-      group,
-    }: { sides: Sides; groupBy: CompareGrouping; group: Pick<ChangeRow, 'name' | 'beforeName'> },
+    { sides, groupBy, group }: { sides: Sides; groupBy: CompareGrouping; group: Pick<ChangeRow, 'name' | 'status'> },
     context: QueryContext,
   ): Promise<ChangeRow | null> {
-    const nodes = changeTable(await comparisonOf(context, sides), 'node');
-    let leading = -1;
-    for (let row = 0; row < nodes.rowCount; row++) {
-      if (leading >= 0 && Math.abs(nodes.changeNs[row]) <= Math.abs(nodes.changeNs[leading])) continue;
-      const name = nodes.nameOf(row);
-      const own = groupBy === 'op' ? nodes.opOf(row) || name : scopeOf(name) || NO_SCOPE;
-      if (name === group.name || own === (nodes.statusOf(row) === 'removed' ? group.beforeName : group.name))
-        leading = row;
-    }
-    return leading < 0 ? null : nodes.describe(leading);
+    const comparison = await comparisonOf(context, sides);
+    const row = changeTable(comparison, groupBy).find(group.status === 'removed' ? 'before' : 'after', group.name);
+    const leading = leadingNode(comparison, groupBy, row);
+    return leading < 0 ? null : changeTable(comparison, 'node').describe(leading);
   },
 
   async compareCsv(_run: Run, query: CompareQuery, context: QueryContext): Promise<Blob> {

@@ -15,7 +15,7 @@ export const useCompareView = linkedState('compare', {
   filter: v.optional(v.picklist(COMPARE_FILTERS), 'all'),
   /** `null` puts the largest slowdown first, or a pipeline in its own order. */
   sort: v.optional(v.nullable(v.object({ key: v.picklist(COMPARE_KEYS), descending: v.boolean() })), null),
-  timelines: v.optional(v.boolean(), true),
+  panes: v.optional(v.picklist(['table', 'both', 'timelines']), 'both'),
 });
 
 /** The time that both timelines show, from the start of their steps. Apart, since it changes on every frame. */

@@ -2,7 +2,7 @@ import { toBinary } from '@bufbuild/protobuf';
 import { ModelProtoSchema, NodeClass } from '../src/proto/gen/model_pb.ts';
 import { examplePath, fixturePath } from '../test/files.ts';
 import { buildModel, gapsOf, node, source } from '../test/pipelines.ts';
-import { expect, open, showView, test } from './page.ts';
+import { expect, inspector, open, showView, test } from './page.ts';
 
 const region = (page, name) => page.locator('main').getByRole('region', { name, exact: true });
 const nodeRow = (page, name) => page.getByRole('group', { name, exact: true });
@@ -18,7 +18,9 @@ async function expectRate(page, measured) {
 test('reads the verdict, tries more parallelism by keyboard, and goes back', async ({ page }) => {
   await open(page, examplePath('low_parallelism_map.model.pb'));
   await expect(region(page, 'Verdict')).toContainText(/Input-bound.*ParallelMapV2 #5.*num_parallel_calls/);
-  await expect(nodeRow(page, 'ParallelMapV2 #5')).toContainText(/async known ratio.*1 KiB.*0 of 2.*10.4 ms.*fixed.*1 to 16/);
+  await expect(nodeRow(page, 'ParallelMapV2 #5')).toContainText(
+    /async known ratio.*1 KiB.*0 of 2.*10.4 ms.*fixed.*1 to 16/,
+  );
   await expect(nodeRow(page, 'ParallelMapV2 #7')).toContainText('autotuned');
   await expect(page.getByRole('img', { name: /^71 gaps/ })).toBeVisible();
   await expectRate(page, 23.5);
@@ -60,11 +62,20 @@ test('shows that the thread pool is the limit, and lifts it', async ({ page }) =
   await expect(nodeRow(page, 'ParallelMapV2 #5')).toContainText('runs as 2');
   await page.getByRole('button', { name: 'Raise the pool to 8' }).click();
   await expectRate(page, 92.6);
+  // Findings speak of the recording, whatever the sliders say.
+  await expect(inspector(page).getByRole('region', { name: 'Findings' })).toContainText('the pool has 2 threads');
 });
 
 test("shows a synthetic model's name and budgets, and moves its bottleneck", async ({ page }) => {
   const map = (timeNs, input) =>
-    node('ParallelMapV2', NodeClass.ASYNC_KNOWN_RATIO, 100, timeNs, { ratio: 1, parameters: { parallelism: 1 } }, input);
+    node(
+      'ParallelMapV2',
+      NodeClass.ASYNC_KNOWN_RATIO,
+      100,
+      timeNs,
+      { ratio: 1, parameters: { parallelism: 1 } },
+      input,
+    );
   const model = buildModel(map(4e8, map(3e8, source(100, 100))), {
     ...gapsOf(10_000),
     datasetName: '<i>train</i>',

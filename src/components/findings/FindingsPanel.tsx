@@ -3,7 +3,6 @@ import { useState, type ReactNode } from 'react';
 import type { Finding } from '../../analysis/findings/finding.ts';
 import { formatBytes, formatDuration } from '../../model/units.ts';
 import { useQuery, useTarget } from '../../store/use-query.ts';
-import { usePipeline } from '../../store/views/pipeline.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section, Spinner } from '../ui/content.tsx';
 import { Term } from '../ui/overlays.tsx';
@@ -13,11 +12,10 @@ import { showEvidence } from './show-evidence.ts';
 
 /** Where the step's time went, and what to do about it. Mount it only once the view has painted. */
 export function FindingsPanel(): ReactNode {
-  const settings = usePipeline((pipeline) => pipeline.settings);
   const { data: breakdown } = useQuery('findingsBreakdown', null);
   const target = useTarget();
   const [thoroughFor, setThoroughFor] = useState<string>();
-  const params = { settings, thorough: thoroughFor === target.profileId };
+  const params = { thorough: thoroughFor === target.profileId };
   const { data: list, pending } = useQuery('findingsList', breakdown !== undefined ? params : undefined);
   return (
     <>

@@ -1,6 +1,5 @@
 import { breakdown, type Breakdown } from '../../analysis/breakdown.ts';
 import { findings, type Finding } from '../../analysis/findings/index.ts';
-import type { Settings } from '../../analysis/pipeline/settings.ts';
 import type { Run } from '../../model/profile.ts';
 
 /** Past this, reading the file again would keep the views waiting, so it is done only on request. */
@@ -16,12 +15,9 @@ export const findingsQueries = {
   findingsBreakdown: (run: Run): Breakdown | null => breakdown(run),
 
   /** `null` when the run has no times to judge. */
-  async findingsList(
-    run: Run,
-    { settings, thorough }: { settings: Settings; thorough: boolean },
-  ): Promise<FindingsList | null> {
+  async findingsList(run: Run, { thorough }: { thorough: boolean }): Promise<FindingsList | null> {
     if (!run.trace && !run.pipeline) return null;
     const isPartial = !thorough && (run.trace?.eventCount ?? 0) > REREAD_EVENTS;
-    return { findings: await findings(run, settings, !isPartial), isPartial };
+    return { findings: await findings(run, {}, !isPartial), isPartial };
   },
 };

@@ -57,5 +57,5 @@ test('says what to capture for a file without allocations', async ({ page }) => 
 test('marks an estimate as one', async ({ page }) => {
   test.skip(!hasShared);
   await open(page, sharedPath('public/dynamic-stitch-gpu.pbtxt'), 'memory');
-  await expect(page.getByRole('main').getByRole('button', { name: 'Peak, estimated' })).toBeVisible();
+  await expect(page.getByRole('tabpanel').getByRole('button', { name: 'Peak, estimated' })).toBeVisible();
 });

@@ -10,7 +10,7 @@ test('totals ops, sorts them, follows the search and shows the runs of one', asy
   await open(page, RESNET, 'ops');
   const rows = rowsOf(page, 'Ops');
   await expect(rows.first()).toContainText(/_MklNativeConv2DBackpropFilter\s*53\s*311 ms/);
-  await expect(page.getByRole('main')).toContainText(/Elapsed\s*655 ms\s*Host, summed\s*984 ms/);
+  await expect(page.getByRole('tabpanel')).toContainText(/Elapsed\s*655 ms\s*Host, summed\s*984 ms/);
 
   await page.getByRole('button', { name: 'Count' }).click();
   await expect(rows.first()).toContainText('VarHandleOp');

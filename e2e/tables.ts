@@ -5,7 +5,7 @@ export const rowsOf = (page, name) => page.getByRole('grid', { name }).getByRole
 
 /** Picks an item of the view's Export menu, and reads the file that the page hands over. */
 export async function exportAs(page, item) {
-  await page.getByRole('main').getByRole('button', { name: 'Export' }).click();
+  await page.getByRole('tabpanel').getByRole('button', { name: 'Export' }).click();
   const [download] = await Promise.all([
     page.waitForEvent('download'),
     page.getByRole('menuitem', { name: item }).click(),

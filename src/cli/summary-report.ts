@@ -72,6 +72,10 @@ function topsOf({ trace }: Summary): [string, Table][] {
   ];
 }
 
+function indented(code: string, spaces: number): string[] {
+  return code.split('\n').map((line) => ' '.repeat(spaces) + line);
+}
+
 export function textReport(summary: Summary): string[] {
   const block = (title: string, lines: string[]): string[] => (lines.length > 0 ? ['', title, ...lines] : []);
   const tables = (titled: [string, Table][]): string[] =>
@@ -87,6 +91,10 @@ export function textReport(summary: Summary): string[] {
     ...block(
       'Findings',
       summary.findings.flatMap(({ title, detail }, index) => [`  ${index + 1}. ${title}`, `     ${detail}`]),
+    ),
+    ...block(
+      'Pipeline fixes',
+      summary.pipeline?.fixes.flatMap(({ advice, python }) => [`  - ${advice}`, ...indented(python, 6)]) ?? [],
     ),
     ...tables(topsOf(summary)),
   ];
@@ -111,6 +119,12 @@ export function markdownReport(summary: Summary): string[] {
       summary.findings.map(
         ({ title, detail }, index) => `${index + 1}. **${safeMarkdown(title)}** ${safeMarkdown(detail)}`,
       ),
+    ),
+    // Indented code, unlike a fence, cannot be closed by what is in it.
+    ...block(
+      'Pipeline fixes',
+      summary.pipeline?.fixes.flatMap(({ advice, python }) => [safeMarkdown(advice), '', ...indented(python, 4), '']) ??
+        [],
     ),
     ...tables(topsOf(summary)),
   ];

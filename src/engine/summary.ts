@@ -17,7 +17,7 @@ export interface Summary {
   trace: TraceSummary | null;
   costGraph: CostGraphSummary | null;
   graph: GraphSummary | null;
-  pipeline: (PipelineSummary & { verdict: string }) | null;
+  pipeline: (PipelineSummary & { verdict: string; fixes: { advice: string; python: string }[] }) | null;
   registry: RegistrySummary | null;
   breakdown: Breakdown | null;
   findings: { title: string; detail: string; nodes: string[] }[];
@@ -44,7 +44,11 @@ export async function summary(run: Run, { settings = {}, rowLimit }: SummaryOpti
     costGraph,
     graph: graphSummary(run.graphs),
     pipeline: run.pipeline &&
-      verdict && { ...pipelineSummary(run.pipeline, settings), verdict: `${verdict.headline}: ${verdict.sentence}` },
+      verdict && {
+        ...pipelineSummary(run.pipeline, settings),
+        verdict: `${verdict.headline}: ${verdict.sentence}`,
+        fixes: verdict.fixes.map(({ advice, python }) => ({ advice, python })),
+      },
     registry: run.opList && registrySummary(run.opList),
     breakdown: breakdown(run),
     findings: (await findings(run, settings)).map(({ title, detail, nodes }) => ({ title, detail, nodes })),

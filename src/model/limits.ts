@@ -8,3 +8,6 @@ export const LIMITS = {
   nodes: 2_000_000,
   nestingDepth: 100,
 } as const;
+
+/** Past this many events, reading the file again would keep the views waiting, so the page does it only on request. */
+export const REREAD_EVENTS = 200_000;

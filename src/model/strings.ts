@@ -40,6 +40,11 @@ export class StringTable {
     return this.pool.subarray(id === 0 ? 0 : this.ends.values[id - 1], this.ends.values[id]);
   }
 
+  /** Every string's UTF-8 end to end, and where each ends; valid until the next string is added. */
+  packed(): { bytes: Uint8Array; ends: Uint32Array } {
+    return { bytes: this.pool, ends: this.ends.finish() };
+  }
+
   intern(bytes: Uint8Array, start: number, end: number): StringId {
     return this.lookUp(bytes, start, end, true);
   }

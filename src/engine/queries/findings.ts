@@ -1,9 +1,7 @@
 import { breakdown, type Breakdown } from '../../analysis/breakdown.ts';
 import { findings, type Finding } from '../../analysis/findings/index.ts';
+import { REREAD_EVENTS } from '../../model/limits.ts';
 import type { Run } from '../../model/profile.ts';
-
-/** Past this, reading the file again would keep the views waiting, so it is done only on request. */
-const REREAD_EVENTS = 200_000;
 
 export interface FindingsList {
   findings: Finding[];

@@ -4,6 +4,7 @@ import { pipelineVerdict, type Verdict } from '../../analysis/pipeline/verdict.t
 import { registrySummary, type RegistrySummary } from '../../analysis/registry/summary.ts';
 import { timeByWork, totals, type Totals } from '../../analysis/totals.ts';
 import { rangeOf } from '../../analysis/window.ts';
+import { REREAD_EVENTS } from '../../model/limits.ts';
 import { memoize } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
 import type { Selection } from '../../model/selection.ts';
@@ -22,7 +23,7 @@ export interface CostlyNode {
 export interface Overview {
   type: string;
   warnings: string[];
-  trace: { events: number; spanNs: number; timeNs: TimeByWork } | null;
+  trace: { events: number; spanNs: number; timeNs: TimeByWork; quickToReread: boolean } | null;
   graph: { title: string; nodes: number; functions: number } | null;
   verdict: Verdict | null;
   registry: RegistrySummary | null;
@@ -79,6 +80,7 @@ async function overview(run: Run): Promise<Overview> {
         events: trace.recordCount,
         spanNs: range.endNs - range.startNs,
         timeNs: timeByWork(trace, window),
+        quickToReread: trace.eventCount <= REREAD_EVENTS,
       },
     graph: entry
       ? {

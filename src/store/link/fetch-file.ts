@@ -6,8 +6,8 @@ import { reportProgress, type Job } from '../loading.ts';
 const DOWNLOAD_IT = 'Download the file and drop it here.';
 
 /** GitHub's own pages show a file inside HTML; its raw host serves the bytes, to any origin. */
-export function directAddress(url: string, base: string): URL {
-  const address = URL.parse(url, base);
+function directAddress(url: string, base: string): URL {
+  const address = URL.canParse(url, base) && new URL(url, base);
   if (!address || !/^https?:$/.test(address.protocol))
     throw new InputError('Its address is not an http or https address.');
   const onGitHub =

@@ -3,7 +3,7 @@ import { expect, expectState, test } from './page.ts';
 
 const MOVES = Number(process.env.WALK_MOVES ?? 45);
 const KEYS = [
-  ...'12345678wasdf0+-,.[]i',
+  ...'1 2 3 4 5 6 7 8 w a s d f 0 + - , . [ ] i'.split(' '),
   'Escape',
   'Enter',
   'Space',
@@ -33,21 +33,21 @@ for (const [index, example] of [
       90 + random() * (page.viewportSize()!.height - 100),
     ];
     // A control can be covered or gone by the time it is reached; that is no fault.
-    const use = (action) => action.catch(() => {});
+    const tolerate = (action) => action.catch(() => {});
     async function useControl() {
       const controls = page.locator(CONTROLS);
       const control = controls.nth(Math.floor(random() * (await controls.count())));
-      const kind = await use(control.evaluate((element: any) => element.type, null, { timeout: 500 }));
+      const kind = await tolerate(control.evaluate((element: any) => element.type, null, { timeout: 500 }));
       if (kind === 'select-one')
-        return use(control.selectOption({ index: Math.floor(random() * 3) }, { timeout: 500 }));
-      return use(control.click({ timeout: 500 }));
+        return tolerate(control.selectOption({ index: Math.floor(random() * 3) }, { timeout: 500 }));
+      return tolerate(control.click({ timeout: 500 }));
     }
     const moves = [
       useControl,
       useControl,
       useControl,
       () =>
-        use(
+        tolerate(
           page
             .getByRole('tab')
             .nth(Math.floor(random() * 8))
@@ -64,7 +64,7 @@ for (const [index, example] of [
       },
       () => page.mouse.wheel(random() * 400 - 200, random() * 1000 - 500),
       () =>
-        use(
+        tolerate(
           page
             .getByRole('search')
             .getByRole('searchbox')

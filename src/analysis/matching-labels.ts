@@ -12,10 +12,13 @@ const LOWER_CASE = Uint8Array.from({ length: 256 }, (_, byte) => (byte >= 0x41 &
 /** Most searches are plain text, which can be found in a million names without decoding any. */
 function plainMatcher(strings: StringTable, text: string): (id: StringId) => boolean {
   const wanted = new TextEncoder().encode(text.toLowerCase());
+  const { bytes, ends } = strings.packed();
+  const first = wanted[0];
   return (id) => {
-    const bytes = strings.bytesOf(id);
-    for (let start = 0; start + wanted.length <= bytes.length; start++) {
-      let same = 0;
+    const lastStart = ends[id] - wanted.length;
+    for (let start = id === 0 ? 0 : ends[id - 1]; start <= lastStart; start++) {
+      if (LOWER_CASE[bytes[start]] !== first) continue;
+      let same = 1;
       while (same < wanted.length && LOWER_CASE[bytes[start + same]] === wanted[same]) same++;
       if (same === wanted.length) return true;
     }

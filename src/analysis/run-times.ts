@@ -1,6 +1,8 @@
 import { quickselect } from 'd3-array';
 import { groupByKey, groupItems } from '../model/columns.ts';
 import { memoize } from '../model/memo.ts';
+import type { Trace } from '../model/trace.ts';
+import { isDeviceWork } from './runs.ts';
 import type { Totals } from './totals.ts';
 
 const runsByRow = memoize((table: Totals) => {
@@ -16,11 +18,19 @@ export function runTimesNs(table: Totals, row: number): Float64Array {
   return timesNs.subarray(runs.start[row], runs.start[row + 1]);
 }
 
-/** The first event of a row's longest run. */
-export function longestRun(table: Totals, row: number): number {
-  return groupItems(runsByRow(table).runs, row).reduce((longest, run) =>
-    table.runNs[run] > table.runNs[longest] ? run : longest,
+/** The event that best shows a row's longest run: its longest kernel or copy, and not the launch. */
+export function longestRun(trace: Trace, table: Totals, row: number): number {
+  const { runs, runNs, rowOfEvent } = table;
+  const { work, durationNs } = trace;
+  const first = groupItems(runsByRow(table).runs, row).reduce((longest, run) =>
+    runNs[run] > runNs[longest] ? run : longest,
   );
+  let shown = first;
+  for (let event = first + 1; runs && event < runs.length; event++) {
+    if (runs[event] !== runs[first] || rowOfEvent[event] !== row || !isDeviceWork(work[event])) continue;
+    if (!isDeviceWork(work[shown]) || durationNs[event] > durationNs[shown]) shown = event;
+  }
+  return shown;
 }
 
 /** Interpolated between the two nearest runs, as NumPy does. `fraction` 1 is the longest run. */

@@ -26,7 +26,7 @@ export function forwardName(name: string): string {
 }
 
 /** Gives each distinct scope of a trace's nodes an id, without decoding the nodes' names. 0 is the top level. */
-export class ScopeIndex {
+class ScopeIndex {
   readonly paths = new StringTable();
   private readonly strings: StringTable;
   /** By a node's string: its scope plus one, or 0 until asked for. */

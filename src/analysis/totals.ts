@@ -44,6 +44,7 @@ export interface Totals {
   rowOfRun: Int32Array;
   /** By the first event of a run: what the run adds to its row's total. */
   runNs: Float64Array;
+  runs: Runs;
 }
 
 export interface TotalRow {
@@ -166,7 +167,20 @@ export function totals(trace: Trace, query: TotalsQuery, joinedRuns: Runs = runs
     runNs[run] += eventNs;
   }
   const nameOf = (row: number): string => keyName(trace, query.groupBy, key[row]);
-  return { rowCount: key.length, nameOf, key, label, count, totalNs, selfNs, workNs, rowOfEvent, rowOfRun, runNs };
+  return {
+    rowCount: key.length,
+    nameOf,
+    key,
+    label,
+    count,
+    totalNs,
+    selfNs,
+    workNs,
+    rowOfEvent,
+    rowOfRun,
+    runNs,
+    runs,
+  };
 }
 
 function keyName(trace: Trace, groupBy: GroupBy, key: number): string {

@@ -1,5 +1,5 @@
 import { deviceTitle, type TimeByWork, type TimeRange, type Trace } from '../model/trace.ts';
-import { deviceUse } from './busy.ts';
+import { busyIntervals, deviceUse } from './busy.ts';
 import { memoryPeak, traceMemory, type MemoryLevel, type MemorySource } from './memory/allocators.ts';
 import { timeByWork, topRows, totals, type TotalRow } from './totals.ts';
 import { overlaps } from './window.ts';
@@ -48,10 +48,15 @@ export async function traceSummary(
     nodes: topRows(totals(trace, { groupBy: 'node', window }), rowLimit),
     peakBytes: Object.fromEntries(memory.map(({ allocator, stepBytes }) => [allocator, stepBytes])),
     memory,
-    devices: deviceUse(trace, window).map(({ busyNs, idleNs, measured }, device) => ({
-      name: deviceTitle(trace.devices[device]),
-      busyNs: measured ? busyNs : null,
-      idleNs: measured ? idleNs : null,
-    })),
+    devices: summariseDevices(trace, window),
   };
+}
+
+/** A host process that never works only groups markers, and is left out. */
+function summariseDevices(trace: Trace, window: TimeRange | null): TraceSummary['devices'] {
+  return deviceUse(trace, window).flatMap(({ busyNs, idleNs, measured }, index) => {
+    const device = trace.devices[index];
+    if (device.kind === 'cpu' && busyIntervals(trace, index).startNs.length === 0) return [];
+    return { name: deviceTitle(device), busyNs: measured ? busyNs : null, idleNs: measured ? idleNs : null };
+  });
 }

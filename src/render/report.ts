@@ -19,6 +19,10 @@ const SWATCH_CSS_PX = 10;
 
 type Context = OffscreenCanvasRenderingContext2D;
 
+function legendEntryCssPx(label: string): number {
+  return 1.5 * SWATCH_CSS_PX + textFitter(canvasFont(12)).widthCssPx(label) + COLUMN_GAP_CSS_PX;
+}
+
 function drawLegend(context: Context, { legend }: Report, theme: Theme, y: number): void {
   let x = 0;
   for (const { label, colour } of legend) {
@@ -26,7 +30,7 @@ function drawLegend(context: Context, { legend }: Report, theme: Theme, y: numbe
     context.fillRect(x, y - SWATCH_CSS_PX / 2, SWATCH_CSS_PX, SWATCH_CSS_PX);
     context.fillStyle = theme.textMuted;
     context.fillText(label, x + 1.5 * SWATCH_CSS_PX, y);
-    x += 1.5 * SWATCH_CSS_PX + context.measureText(label).width + COLUMN_GAP_CSS_PX;
+    x += legendEntryCssPx(label);
   }
 }
 
@@ -55,7 +59,9 @@ export function drawReport(report: Report, theme: Theme, pixelRatio: number): Of
     Math.min(WIDEST_COLUMN_CSS_PX, Math.ceil(Math.max(...[title, ...cells].map((text) => fitter.widthCssPx(text))))),
   );
   const tableCssPx = widthsCssPx.reduce((sum, width) => sum + width + COLUMN_GAP_CSS_PX, -COLUMN_GAP_CSS_PX);
+  const legendCssPx = report.legend.reduce((sum, { label }) => sum + legendEntryCssPx(label), 0);
   const widthCssPx = Math.max(
+    legendCssPx,
     tableCssPx,
     fitter.widthCssPx(report.caption),
     ...charts.map((chart) => chart.widthCssPx),

@@ -12,7 +12,7 @@ export interface TiedOutputs extends OutputTensors {
 /** Allocation records are cut to whole microseconds, and events are not. */
 const RECORD_ROUNDING_NS = 1000;
 
-export function sizeOfOutput(outputs: OutputTensors, output: number): number {
+function sizeOfOutput(outputs: OutputTensors, output: number): number {
   return outputs.allocatedBytes[output] || outputs.requestedBytes[output];
 }
 

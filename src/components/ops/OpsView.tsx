@@ -8,6 +8,7 @@ import { useSearchCursor } from '../../store/search-cursor.ts';
 import { isPainted, useSession } from '../../store/session.ts';
 import { usePainted, useQuery, useTarget } from '../../store/use-query.ts';
 import { useOpsView } from '../../store/views/ops.ts';
+import { Button } from '../ui/Button.tsx';
 import { Spinner, ViewFrame } from '../ui/content.tsx';
 import { Checkbox, Segmented, Select, Spacer, Toolbar } from '../ui/controls.tsx';
 import { DataTable, FIRST_PAGE } from '../ui/DataTable.tsx';
@@ -43,12 +44,13 @@ function Ops({ outline }: { outline: OpsOutline }): ReactNode {
   const range = useFocus((focus) => focus.range);
   const selection = useFocus((focus) => focus.selection);
   const [page, setPage] = useState(FIRST_PAGE);
+  const [wantsDetails, setWantsDetails] = useState(!outline.isLarge);
 
   // The state can come from a link or another step, which this trace may not fit.
   const groupBy = state.groupBy === 'kernel' && !outline.hasDeviceWork ? 'op' : state.groupBy;
   const device = outline.devices.includes(state.device) ? state.device : '';
   const filter = { search, range, device, scope: state.scope, opsOnly: outline.hasRuntimeCalls && !state.runtimeCalls };
-  const detailed = useQuery('opsDetailsRead', useSession(isPainted) ? null : undefined).data === true;
+  const detailed = useQuery('opsDetailsRead', useSession(isPainted) && wantsDetails ? null : undefined).data === true;
   const query = { ...filter, groupBy, detailed, sort: state.sort };
   const table = useQuery('opsPage', { ...query, page }).data;
   const picked = useQuery('opsPickedRow', selection ? { ...query, selection } : undefined).data;
@@ -75,7 +77,7 @@ function Ops({ outline }: { outline: OpsOutline }): ReactNode {
 
   const legend = chartLegend(roofline, theme);
   const picture = async (): Promise<TablePicture> => {
-    const top = await ask('opsPage', target, { ...query, detailed: true, page: PICTURED_ROWS });
+    const top = await ask('opsPage', target, { ...query, page: PICTURED_ROWS });
     const limits = [range && formatRange(range), device, state.scope, search && `matching “${search}”`];
     const caption = [...opsFigures(top).map(({ label, value }) => `${label}: ${value}`), ...limits]
       .filter(Boolean)
@@ -94,6 +96,15 @@ function Ops({ outline }: { outline: OpsOutline }): ReactNode {
         <OpsControls outline={outline} groupBy={groupBy} device={device} />
         <RangeChip />
         <Spacer />
+        {outline.isLarge && !detailed && (
+          <Button
+            disabled={wantsDetails}
+            title="Reads the file again for output sizes, FLOPs, source lines and launches"
+            onClick={() => setWantsDetails(true)}
+          >
+            {wantsDetails ? 'Reading…' : 'More columns'}
+          </Button>
+        )}
         <TableExport view="Ops" frame={frame} csv={() => ask('opsCsv', target, query)} picture={picture} />
       </Toolbar>
       <OpsFigures page={table} caveats={outline.caveats} />

@@ -75,6 +75,8 @@ describe('the table', () => {
     expect((await opsPage(run, QUERY)).rows).toMatchObject([
       { count: 2, totalNs: 60, longestNs: 40, medianNs: 30, hostNs: 2, kernelNs: 60 },
     ]);
+    const picked = await opsPickedRow(run, { ...QUERY, selection: { node: 'c' } });
+    expect(picked!.longest).toMatchObject({ lane: 'kernels', startNs: 30 });
   });
 
   it('agrees with the icicle', async () => {

@@ -9,6 +9,7 @@ import { rangeOf } from '../../analysis/window.ts';
 import { tableCsv } from '../../export/csv.ts';
 import { icicleCells, type IcicleCell } from '../../layout/icicle.ts';
 import { InputError } from '../../model/errors.ts';
+import { REREAD_EVENTS } from '../../model/limits.ts';
 import { memoizeLatest } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
 import type { Selection } from '../../model/selection.ts';
@@ -30,6 +31,8 @@ export interface OpsOutline {
   hasDeviceWork: boolean;
   /** Some host events belong to no op, and some events do. */
   hasRuntimeCalls: boolean;
+  /** The detailed columns would take long enough to read that the user should ask for them. */
+  isLarge: boolean;
 }
 
 export interface OpsPage {
@@ -129,6 +132,7 @@ function opsOutline({ trace }: Run): OpsOutline | null {
     caveats: devices.flatMap((device) => (device.caveat ? `${deviceTitle(device)}: ${device.caveat}` : [])),
     hasDeviceWork: hasDeviceWork(trace),
     hasRuntimeCalls: hasRuntime && hasOps,
+    isLarge: trace.eventCount > REREAD_EVENTS,
   };
 }
 
@@ -164,7 +168,7 @@ async function opsSelectionAt(
   if (params.groupBy === 'node') return { node: params.name };
   const table = await tableOf(run, params);
   const row = orderOf(table, params.sort).find((candidate) => table.totals.nameOf(candidate) === params.name);
-  return row === undefined ? null : selectionOfEvent(traceOf(run), longestRun(table.totals, row));
+  return row === undefined ? null : selectionOfEvent(traceOf(run), longestRun(traceOf(run), table.totals, row));
 }
 
 async function opsPickedRow(
@@ -179,7 +183,7 @@ async function opsPickedRow(
     row: rowOf(table, row),
     index: orderOf(table, params.sort).indexOf(row),
     bins: binValues(runTimesNs(table.totals, row)),
-    longest: selectionOfEvent(trace, longestRun(table.totals, row)),
+    longest: selectionOfEvent(trace, longestRun(trace, table.totals, row)),
   };
 }
 
@@ -204,7 +208,8 @@ async function opsRoofline(run: Run, query: OpsQuery): Promise<Roofline | null> 
     flopsPerByte: flops[row] / bytes[row],
     flopsPerSecond: (1e9 * flops[row]) / timeNs[row],
   }));
-  const device = trace.devices[drawn.length > 0 ? trace.lanes[laneOf(trace, longestRun(table, drawn[0]))].device : -1];
+  const device =
+    trace.devices[drawn.length > 0 ? trace.lanes[laneOf(trace, longestRun(trace, table, drawn[0]))].device : -1];
   const { peakFlopsPerSecond, peakBytesPerSecond } = device ?? {};
   return {
     points,

@@ -3,7 +3,7 @@
 export const GROUPINGS = ['op', 'node', 'kernel', 'scope', 'device'] as const;
 export type GroupBy = (typeof GROUPINGS)[number];
 
-/** In the order of the CSV file, whose header they are. */
+/** In the order shown. They are also the CSV file's header. */
 export const OPS_KEYS = [
   'name',
   'op',
@@ -11,18 +11,18 @@ export const OPS_KEYS = [
   'totalNs',
   'selfNs',
   'share',
-  'meanNs',
-  'medianNs',
-  'p95Ns',
-  'longestNs',
   'hostNs',
   'kernelNs',
   'copyNs',
-  'outputBytes',
   'flopsPerSecond',
   'flopsOfPeak',
   'bytesPerSecond',
   'bytesOfPeak',
+  'meanNs',
+  'medianNs',
+  'p95Ns',
+  'longestNs',
+  'outputBytes',
   'sourceLine',
 ] as const;
 export type OpsKey = (typeof OPS_KEYS)[number];

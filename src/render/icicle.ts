@@ -78,7 +78,10 @@ export function drawIcicle(context: CanvasRenderingContext2D, scene: IcicleScene
     const name = cellName(cell, scene.rootName);
     const withValue = `${name}  ${scene.format(cell.value)}`;
     context.fillStyle = cell.kind === 'scope' ? scopeInk : theme.text;
-    const label = fitter.widthCssPx(withValue) <= roomCssPx ? withValue : fitter.fit(name, roomCssPx);
+    const label =
+      fitter.widthCssPx(withValue) <= roomCssPx
+        ? withValue
+        : fitter.fit(cell.kind === 'rest' ? 'smaller' : name, roomCssPx);
     context.fillText(label, x + TEXT_INSET_CSS_PX, y + height / 2 + 0.5);
   }
 }

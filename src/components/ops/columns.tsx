@@ -77,29 +77,6 @@ const FIGURES: Record<FigureKey, Figure> = {
   ],
 };
 
-/** Where the time went comes before how it is spread over runs. */
-const ORDER: OpsKey[] = [
-  'name',
-  'op',
-  'count',
-  'totalNs',
-  'selfNs',
-  'share',
-  'hostNs',
-  'kernelNs',
-  'copyNs',
-  'flopsPerSecond',
-  'flopsOfPeak',
-  'bytesPerSecond',
-  'bytesOfPeak',
-  'meanNs',
-  'medianNs',
-  'p95Ns',
-  'longestNs',
-  'outputBytes',
-  'sourceLine',
-];
-
 export function formatFigure(key: FigureKey, row: OpsRow): string {
   return FIGURES[key][2](row[key] ?? NaN);
 }
@@ -165,5 +142,5 @@ function column(key: OpsKey, groupBy: GroupBy, theme: Theme): TextColumn<OpsRow,
 }
 
 export function opsColumns(keys: OpsKey[], groupBy: GroupBy, theme: Theme): TextColumn<OpsRow, OpsKey>[] {
-  return ORDER.filter((key) => keys.includes(key)).map((key) => column(key, groupBy, theme));
+  return keys.map((key) => column(key, groupBy, theme));
 }

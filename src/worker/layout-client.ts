@@ -1,19 +1,31 @@
-import { wrap } from 'comlink';
+import { wrap, type Remote } from 'comlink';
 import type { Outline } from '../layout/graph/outline.ts';
 import type { layoutPicture, Picture } from '../layout/graph/picture.ts';
 import { spawnLayoutWorker } from './spawn.ts';
 
-let idleWorker: Worker | null = null;
+/** The proxy is kept with its worker: once it is collected, comlink tells the worker to stop listening. */
+interface LayoutWorker {
+  worker: Worker;
+  layout: Remote<typeof layoutPicture>;
+}
+
+let idle: LayoutWorker | null = null;
+
+function start(): LayoutWorker {
+  const worker = spawnLayoutWorker();
+  worker.onerror = () => (idle = null);
+  return { worker, layout: wrap(worker) };
+}
 
 /** Starts the worker ahead of need, so that its start overlaps the reading of the graph. */
 export function warmLayoutWorker(): void {
-  idleWorker ??= spawnLayoutWorker();
+  idle ??= start();
 }
 
 /** Lays out an outline in a worker. Aborting ends the worker, and the promise then never settles. */
 export function layOut({ boxes, links }: Outline, signal: AbortSignal): Promise<Picture> {
-  const worker = idleWorker ?? spawnLayoutWorker();
-  idleWorker = null;
+  const { worker, layout } = idle ?? start();
+  idle = null;
   return new Promise((resolve, reject) => {
     const end = (): void => worker.terminate();
     signal.addEventListener('abort', end);
@@ -30,10 +42,10 @@ export function layOut({ boxes, links }: Outline, signal: AbortSignal): Promise<
       flow: links.flow,
       trunk: links.trunk,
     };
-    wrap<typeof layoutPicture>(worker)({ count, parent, isOpen, width, height, flow }, linkShapes).then((picture) => {
+    layout({ count, parent, isOpen, width, height, flow }, linkShapes).then((picture) => {
       signal.removeEventListener('abort', end);
-      idleWorker?.terminate();
-      idleWorker = worker;
+      idle?.worker.terminate();
+      idle = { worker, layout };
       resolve(picture);
     }, reject);
   });

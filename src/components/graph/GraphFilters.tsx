@@ -2,7 +2,7 @@ import { ListFilter } from 'lucide-react';
 import { useId, useState, type ReactNode } from 'react';
 import type { GraphInfo, NameCount } from '../../engine/graph/info.ts';
 import { HUB_DEGREE, type AsideKind } from '../../layout/graph/aside.ts';
-import { formatCount } from '../../model/units.ts';
+import { formatCount, plural } from '../../model/units.ts';
 import { NO_FILTERS, useGraphView } from '../../store/views/graph.ts';
 import { Button } from '../ui/Button.tsx';
 import { Checkbox, TextField } from '../ui/controls.tsx';
@@ -22,14 +22,15 @@ function withOrWithout<Item>(items: Item[], item: Item, included: boolean): Item
   return included ? [...items, item] : items.filter((other) => other !== item);
 }
 
-export function GraphFilters({ info, shownCount }: { info: GraphInfo; shownCount: number }): ReactNode {
+export function GraphFilters({ info, shownCount }: { info: GraphInfo; shownCount?: number }): ReactNode {
   const { broughtBack, ops, devices, minTimeNs, focus } = useGraphView();
   const set = useGraphView.setState;
   const timeId = useId();
   const isFiltered = ops.length + devices.length + minTimeNs > 0 || focus !== null;
   const trigger = (
     <Button icon={ListFilter} className={isFiltered ? styles.filtered : undefined} title="Filter the nodes">
-      {formatCount(shownCount)} of {formatCount(info.nodeCount)} nodes
+      {shownCount !== undefined && `${formatCount(shownCount)} of `}
+      {plural(info.nodeCount, 'node')}
     </Button>
   );
   return (

@@ -77,8 +77,6 @@ export function GraphNodeSection({ selection }: { selection: Selection }): React
               key={key}
               variant="link"
               onClick={() => {
-                // The call is not in its function, and a selection elsewhere would lead the view back.
-                useFocus.setState({ selection: null });
                 openCall(node.graphKey, key);
                 bringGraphIntoSight();
               }}

@@ -6,6 +6,7 @@ import type { GraphInfo } from '../../engine/graph/info.ts';
 import { formatCount, formatDuration } from '../../model/units.ts';
 import { useSession } from '../../store/session.ts';
 import { useQuery } from '../../store/use-query.ts';
+import { useSides } from '../../store/views/compare.ts';
 import { useGraphView, type GraphViewState } from '../../store/views/graph.ts';
 import { Note, Section } from '../ui/content.tsx';
 import { Segmented } from '../ui/controls.tsx';
@@ -14,7 +15,7 @@ import { Facts, Figures } from '../ui/Facts.tsx';
 import styles from './graph.module.css';
 import { NodeTable } from './NodeTable.tsx';
 import { PathPanel } from './PathPanel.tsx';
-import { useBaseline, useTiming } from './use-scene.ts';
+import { useTiming } from './use-scene.ts';
 
 export type Panel = Exclude<GraphViewState['panel'], 'auto' | 'none'>;
 
@@ -106,7 +107,7 @@ function RankingPanel({ graph }: { graph: string }): ReactNode {
     metric,
     timing: useTiming(),
     page,
-    baseline: useBaseline(),
+    sides: useSides(),
   });
   if (list === undefined) return null;
   return (

@@ -6,7 +6,7 @@ import { plural } from '../../model/units.ts';
 import { graphPng, graphSvg } from '../../render/graph/export-image.ts';
 import { useCommands } from '../../store/commands.ts';
 import { ask } from '../../store/engine.ts';
-import { useFocus } from '../../store/focus.ts';
+import { select, useFocus } from '../../store/focus.ts';
 import { attempt } from '../../store/notices.ts';
 import { useTarget } from '../../store/use-query.ts';
 import { chooseMetric, showGraph, useGraphView } from '../../store/views/graph.ts';
@@ -65,7 +65,11 @@ export function GraphToolbar({
     ...exports.map(({ label, run }) => ({ title: `Export the graph as ${label}`, run })),
   ]);
 
-  const metrics = info.metrics.map(({ key, title, available }) => ({ value: key, label: title, disabled: !available }));
+  const metrics = info.metrics.map(({ key, title, kind, available }) => ({
+    value: key,
+    label: title,
+    disabled: kind === 'change' ? !request.sides : !available,
+  }));
   return (
     <Toolbar>
       <Button icon={PanelLeft} pressed={panel !== null} onClick={togglePanel}>
@@ -79,9 +83,12 @@ export function GraphToolbar({
             value={info.key}
             options={info.entries.map(({ key, title, nodeCount }) => ({
               value: key,
-              label: `${title} (${plural(nodeCount, 'node')})`,
+              label: key === info.key ? title : `${title} (${plural(nodeCount, 'node')})`,
             }))}
-            onChange={(key) => showGraph(key)}
+            onChange={(key) => {
+              if (selection?.graph) select(null);
+              showGraph(key);
+            }}
           />
         </span>
       )}
@@ -101,7 +108,7 @@ export function GraphToolbar({
         <IconButton icon={ChevronsUpDown} label="Open every scope" onClick={openAll(true)} />
         <IconButton icon={ChevronsDownUp} label="Close every scope" onClick={openAll(false)} />
       </span>
-      <GraphFilters info={info} shownCount={scene?.shownCount ?? 0} />
+      <GraphFilters info={info} shownCount={scene?.shownCount} />
       {focus && <FocusChip focus={focus} />}
       <Spacer />
       <Menu label="Export" items={exports} trigger={<IconButton icon={Download} label="Export the graph" />} />

@@ -11,14 +11,14 @@ import { GraphLegend } from './GraphLegend.tsx';
 import { GraphPanel, usePanel } from './GraphPanel.tsx';
 import { GraphToolbar } from './GraphToolbar.tsx';
 import { useGraphSearch, useRevealSelection } from './use-reveal.ts';
-import { useBaseline, useScene, type ShownScene } from './use-scene.ts';
+import { useScene, type ShownScene } from './use-scene.ts';
 
 /** A layout that ends sooner than this shows no sign of waiting. */
 const PATIENCE_MS = 400;
 
 export default function GraphView(): ReactNode {
   const graph = useGraphView((state) => state.graph);
-  const { data: info } = useQuery('graphInfo', { graph, baseline: useBaseline() });
+  const { data: info } = useQuery('graphInfo', { graph });
   if (info === undefined) return <Spinner label="Reading the graph" />;
   if (info !== null) return <OpenGraph info={info} />;
   return (

@@ -16,9 +16,9 @@ export function describeBox({ outline: { boxes }, paint }: Scene, box: number): 
   if (paint.figure?.kind !== 'change' && total > 0)
     rows.push(['Share of all shown', formatPercent(paint.values[box] / total)]);
   if (paint.colouredBy?.kind === 'device' && paint.category[box] >= 0)
-    rows.push(['Device', paint.categories[paint.category[box]]]);
+    rows.push([group ? 'Mostly on' : 'Device', paint.categories[paint.category[box]]]);
   if (paint.onPath[box]) rows.push(['Critical path', group ? 'Passes through' : 'On it']);
-  if (scope && !group) rows.push(['Drawn in', scope]);
+  if (scope && !group) rows.push(['In', scope]);
   for (const { bit, sign, title, meaning } of MARKS)
     if (boxes.marks[box] & bit) rows.push([`${sign} ${title}`, meaning]);
   if (!group) return { title: boxes.label[box], subtitle: boxes.caption[box], rows };

@@ -16,6 +16,7 @@ import { drawGraph } from '../../render/graph/draw.ts';
 import { boxAt, linksOfBox } from '../../render/graph/scene.ts';
 import { canvasSurface } from '../../render/graph/surface.ts';
 import { boxesBetween, matchBoxes } from '../../render/graph/transition.ts';
+import { prefersReducedMotion } from '../../store/theme.ts';
 import { useGraphView } from '../../store/views/graph.ts';
 import type { ShownScene } from './use-scene.ts';
 
@@ -28,10 +29,8 @@ const WHEEL_LINE_CSS_PX = 20;
 /** Opening a large scope zooms out to show it, but no further than this. */
 const OPENED_SCALE = 0.75;
 
-const prefersStillness = matchMedia('(prefers-reduced-motion: reduce)');
-
 function progressSince(startMs: number): number {
-  return prefersStillness.matches ? 1 : easeCubicInOut(Math.min((performance.now() - startMs) / MOTION_MS, 1));
+  return prefersReducedMotion() ? 1 : easeCubicInOut(Math.min((performance.now() - startMs) / MOTION_MS, 1));
 }
 
 /** The camera, the gestures and the motion of the graph's canvas, all outside React. */
@@ -51,6 +50,8 @@ export class Stage {
   private glide: { from: Camera; to: Camera; startMs: number } | null = null;
   private motion: { boxesAt: (progress: number) => BoxRects; isNew: Uint8Array; startMs: number } | null = null;
   private settleTimer = 0;
+  /** Until the camera is moved it follows the size of the screen, and stays out of the link. */
+  private isOpening = false;
   private readonly gestures = zoom<HTMLCanvasElement, unknown>()
     .filter((event: MouseEvent) => (event.type === 'wheel' ? event.ctrlKey || event.metaKey : event.button <= 1))
     // A pinch sends small steps and a mouse wheel large ones.
@@ -110,12 +111,14 @@ export class Stage {
 
   moveTo(camera: Camera): void {
     this.glide = null;
+    this.isOpening = false;
     this.place(camera);
     this.repaint();
   }
 
   /** Changes the camera from where it is heading, so that quick key presses add up. */
   glideBy(change: (camera: Camera) => Camera): void {
+    this.isOpening = false;
     this.glide = {
       from: this.camera,
       to: this.bounded(change(this.glide?.to ?? this.camera)),
@@ -148,7 +151,7 @@ export class Stage {
       this.litLinks = linksOfBox(scene.outline, selected);
     this.selected = selected;
     if (scene.picture !== old?.picture) this.follow(old, scene);
-    else if (isResized) this.place(this.camera);
+    else if (isResized) this.place(this.isOpening ? this.openingCamera() : this.camera);
 
     if (this.glide) {
       const { from, to, startMs } = this.glide;
@@ -188,10 +191,11 @@ export class Stage {
     const filterOf = ({ shape }: ShownScene): string => JSON.stringify({ ...shape, toggled: null, keep: null });
     if (!old || filterOf(old) !== filterOf(scene)) {
       const saved = old ? null : useGraphView.getState().camera;
-      const first = scene.picture.closedBoxes.items.at(0) ?? ROOT_BOX;
-      this.place(saved ?? opening(this.rectOf(ROOT_BOX), this.rectOf(first), screen));
+      this.isOpening = !saved;
+      this.place(saved ?? this.openingCamera());
       return;
     }
+    this.isOpening = false;
     const oldBox = matchBoxes(old.outline.boxes, scene.outline.boxes);
     const toggled = [...scene.outline.boxes.groups].find(
       ([box, { key }]) => key === anchorKey && oldBox[box] >= 0,
@@ -208,6 +212,16 @@ export class Stage {
     if (toggled === undefined) return;
     const scale = Math.min(this.camera.scale, Math.max(fitting(after, screen).scale, OPENED_SCALE));
     this.glideBy((camera) => nudged({ ...camera, scale }, after, screen));
+  }
+
+  /** Looks at the top of the model's trunk. */
+  private openingCamera(): Camera {
+    const { outline, picture } = this.scene!;
+    const { a, b, trunk } = outline.links;
+    const onTrunk = new Set([...a.filter((_, link) => trunk[link]), ...b.filter((_, link) => trunk[link])]);
+    const first =
+      picture.closedBoxes.items.find((box) => onTrunk.has(box)) ?? picture.closedBoxes.items.at(0) ?? ROOT_BOX;
+    return opening(this.rectOf(ROOT_BOX), this.rectOf(first), this.screen);
   }
 
   private leastScale(): number {
@@ -234,6 +248,9 @@ export class Stage {
     this.isSyncing = false;
     clearTimeout(this.settleTimer);
     const rounded = { x: Math.round(camera.x), y: Math.round(camera.y), scale: Number(camera.scale.toPrecision(3)) };
-    this.settleTimer = window.setTimeout(() => useGraphView.setState({ camera: rounded }), SETTLE_MS);
+    this.settleTimer = window.setTimeout(
+      () => useGraphView.setState({ camera: this.isOpening ? null : rounded }),
+      SETTLE_MS,
+    );
   }
 }

@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
-import type { Target } from '../../engine/context.ts';
+import type { Sides } from '../../engine/comparison.ts';
 import type { PaintRequest } from '../../engine/graph/paint.ts';
 import type { GraphShape, Timing } from '../../engine/graph/shape.ts';
 import type { QueryResult } from '../../engine/queries/index.ts';
@@ -8,6 +8,7 @@ import type { Picture } from '../../layout/graph/picture.ts';
 import type { Scene } from '../../render/graph/scene.ts';
 import { useFocus } from '../../store/focus.ts';
 import { useQuery } from '../../store/use-query.ts';
+import { useSides } from '../../store/views/compare.ts';
 import { useGraphView, type GraphViewState } from '../../store/views/graph.ts';
 import { layOut, warmLayoutWorker } from '../../worker/layout-client.ts';
 import { useTheme } from '../ui/use-theme.ts';
@@ -28,11 +29,7 @@ export function useTiming(): Timing {
   return useGraphView(useShallow(({ weights, speedups }) => ({ weights, speedups })));
 }
 
-export function useBaseline(): Target | null {
-  return null;
-}
-
-export function usePaintRequest(): PaintRequest & { baseline: Target | null } {
+export function usePaintRequest(): PaintRequest & { sides: Sides | null } {
   const shapeKey = useGraphView((state) => JSON.stringify(shapeOf(state)));
   const metric = useGraphView((state) => state.metric);
   const lightPath = useGraphView((state) => state.lightPath);
@@ -43,7 +40,7 @@ export function usePaintRequest(): PaintRequest & { baseline: Target | null } {
     metric,
     timing: lightPath ? timing : null,
     search,
-    baseline: useBaseline(),
+    sides: useSides(),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { WeightSource } from '../../analysis/graph/weights.ts';
 import { ASIDE_KINDS, asideKinds, type AsideKind } from '../../layout/graph/aside.ts';
 import { EdgeKind, type Graph, type GraphEntry } from '../../model/graph.ts';
-import type { Run } from '../../model/profile.ts';
+
 import { listMetrics, type MetricInfo } from './metrics.ts';
 import type { RunGraph } from './shape.ts';
 
@@ -40,7 +40,7 @@ function countNames({ strings }: Graph, ids: Uint32Array): NameCount[] {
   return Array.from(counts, ([id, count]) => ({ name: strings.get(id), count })).sort((a, b) => b.count - a.count);
 }
 
-export function graphInfo(subject: RunGraph, baseline: Run | null): GraphInfo {
+export function graphInfo(subject: RunGraph): GraphInfo {
   const { run, entry, graph } = subject;
   const { kind } = graph.edges;
   return {
@@ -56,7 +56,7 @@ export function graphInfo(subject: RunGraph, baseline: Run | null): GraphInfo {
     partitionCount: graph.partitionCount,
     hasTrace: run.trace !== null,
     weights: subject.weights.map(({ source }) => source),
-    metrics: listMetrics(subject, baseline),
+    metrics: listMetrics(subject),
     ops: countNames(graph, graph.op),
     devices: countNames(graph, graph.device),
     aside: ASIDE_KINDS.map((name, index) => ({ kind: name, count: countOf(asideKinds(graph), index) })),

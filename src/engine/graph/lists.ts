@@ -1,3 +1,4 @@
+import type { Comparison } from '../../analysis/compare/sides.ts';
 import type { WeightSource } from '../../analysis/graph/weights.ts';
 import type { Speedup } from '../../analysis/graph/what-if.ts';
 import { selectionOfEvent, selectionOfNode } from '../../analysis/locate.ts';
@@ -74,9 +75,9 @@ export function ranking(
   metric: string | null,
   timing: Timing,
   page: ListPage,
-  baseline: Run | null,
+  comparison: Comparison | null,
 ): (NodeList & { metric: MetricInfo }) | null {
-  const values = metricOf(subject, metric, baseline, true);
+  const values = metricOf(subject, metric, comparison, true);
   if (!values) return null;
   const slackNs = timedPath(subject, timing)?.path.slackNs;
   const list = listOf(largestFirst(values.byNode), page, (node) => ({

@@ -1,7 +1,8 @@
+import type { Comparison } from '../../analysis/compare/sides.ts';
+import { graphChangesNs } from '../../analysis/compare/graph-change.ts';
 import { WEIGHT_SOURCES, type WeightSource } from '../../analysis/graph/weights.ts';
 import type { Costs, Graph } from '../../model/graph.ts';
 import { memoize } from '../../model/memo.ts';
-import type { Run } from '../../model/profile.ts';
 import type { RunGraph } from './shape.ts';
 
 export interface MetricInfo {
@@ -12,8 +13,7 @@ export interface MetricInfo {
   kind: 'time' | 'bytes' | 'change' | 'op' | 'device';
 }
 
-/** `baseline` is the run that this one is compared with. */
-type NodeValues = (subject: RunGraph, baseline: Run | null) => Float64Array | null;
+type NodeValues = (subject: RunGraph, comparison: Comparison | null) => Float64Array | null;
 
 interface Metric extends MetricInfo {
   /** By node; `null` where the graph has nothing to say. */
@@ -46,6 +46,8 @@ function outputBytes({ nodeCount, outputs }: Graph): Float64Array {
   return bytes;
 }
 
+export const CHANGE_METRIC = 'change';
+
 /** All that a graph can be coloured and ranked by. The first that a graph has is its default. */
 const METRICS: Metric[] = [
   { key: 'measured', ...WEIGHT_SOURCES.measured, kind: 'time', values: weights('measured') },
@@ -66,7 +68,7 @@ const METRICS: Metric[] = [
   {
     key: 'device',
     title: 'Device',
-    definition: 'Where the node was placed. A scope on several devices has no colour.',
+    definition: 'Where the node was placed. A scope has the colour of the device that holds most of its nodes.',
     kind: 'device',
     values: names('device'),
   },
@@ -106,10 +108,19 @@ const METRICS: Metric[] = [
     kind: 'bytes',
     values: costField((costs) => costs.persistentBytes, 1),
   },
+  {
+    key: CHANGE_METRIC,
+    title: 'Change in time',
+    definition:
+      'Its time after, less its time before, as the Compare view has it. A change within noise counts as none.',
+    kind: 'change',
+    values: ({ graph, run }, comparison) => comparison && graphChangesNs(graph, run, comparison),
+  },
 ];
 
-export function listMetrics(subject: RunGraph, baseline: Run | null): (MetricInfo & { available: boolean })[] {
-  return METRICS.map(({ values, ...info }) => ({ ...info, available: values(subject, baseline) !== null }));
+/** Change is listed as unavailable: it takes a comparison, which is built only once it is chosen. */
+export function listMetrics(subject: RunGraph): (MetricInfo & { available: boolean })[] {
+  return METRICS.map(({ values, ...info }) => ({ ...info, available: values(subject, null) !== null }));
 }
 
 export interface MetricValues {
@@ -123,11 +134,11 @@ export const isQuantity = ({ kind }: MetricInfo): boolean => kind !== 'op' && ki
 export function metricOf(
   subject: RunGraph,
   key: string | null,
-  baseline: Run | null,
+  comparison: Comparison | null,
   quantity: boolean = false,
 ): MetricValues | null {
   for (const { values, ...info } of [...METRICS.filter((metric) => metric.key === key), ...METRICS]) {
-    const byNode = quantity && !isQuantity(info) ? null : values(subject, baseline);
+    const byNode = quantity && !isQuantity(info) ? null : values(subject, comparison);
     if (byNode) return { info, byNode };
   }
   return null;

@@ -1,3 +1,4 @@
+import type { Comparison } from '../../analysis/compare/sides.ts';
 import { asideKinds } from '../../layout/graph/aside.ts';
 import { ROOT_BOX } from '../../layout/graph/geometry.ts';
 import type { IndexedOutline } from '../../layout/graph/outline.ts';
@@ -5,7 +6,6 @@ import { nodeFlow } from '../../layout/graph/subgraph.ts';
 import { itemTotals } from '../../layout/graph/tree.ts';
 import type { Graph } from '../../model/graph.ts';
 import { memoize, memoizeLatest } from '../../model/memo.ts';
-import type { Run } from '../../model/profile.ts';
 import { searchMatcher } from '../../model/search.ts';
 import { sortByKey } from '../../model/sort.ts';
 import { isQuantity, metricOf, type MetricInfo } from './metrics.ts';
@@ -61,13 +61,13 @@ const devicesOf = memoize(({ device, strings }: Graph) =>
 export function paintOf(
   subject: RunGraph,
   { shape, metric, timing, search }: PaintRequest,
-  baseline: Run | null,
+  comparison: Comparison | null,
 ): Paint {
   const tree = treeOf(subject, shape);
   const outline = outlineOf(subject, shape);
   const { boxes, links, connections, itemOfBox, boxOfNode } = outline;
-  const colour = metricOf(subject, metric, baseline);
-  const figure = metricOf(subject, metric, baseline, true);
+  const colour = metricOf(subject, metric, comparison);
+  const figure = metricOf(subject, metric, comparison, true);
   const totals = itemTotals(tree, figure?.byNode ?? new Float64Array(subject.graph.nodeCount));
   const values = Float64Array.from(itemOfBox, (item) => totals[item]);
 
@@ -108,17 +108,22 @@ function boxesHolding({ boxes, boxOfNode }: IndexedOutline, nodes: Uint32Array):
   return marked;
 }
 
-const UNSEEN = -2;
-
+/** A box goes by the name that more than half of its nodes have, found by a majority vote. */
 function categorise(
   { shown, boxes, boxOfNode }: IndexedOutline,
   nameIds: Float64Array | null,
 ): Pick<Paint, 'category' | 'categories'> {
-  const category = new Int32Array(boxes.count).fill(UNSEEN);
+  const [leader, lead, margin] = [0, 1, 2].map(() => new Int32Array(boxes.count));
   nameIds?.forEach((id, node) => {
     const box = boxOfNode[node];
-    if (box >= 0 && id > 0) category[box] = category[box] === UNSEEN || category[box] === id ? id : -1;
+    if (box < 0) return;
+    if (lead[box] === 0) leader[box] = id;
+    lead[box] += leader[box] === id ? 1 : -1;
   });
+  nameIds?.forEach((id, node) => {
+    if (boxOfNode[node] >= 0) margin[boxOfNode[node]] += leader[boxOfNode[node]] === id ? 1 : -1;
+  });
+  const category = leader.map((id, box) => (margin[box] > 0 ? id : 0));
   const counts = new Map<number, number>();
   for (const id of category) if (id > 0) counts.set(id, (counts.get(id) ?? 0) + 1);
   const ids = [...counts.keys()].sort((a, b) => counts.get(b)! - counts.get(a)!);

@@ -1,12 +1,16 @@
+import type { Comparison } from '../../analysis/compare/sides.ts';
 import type { Speedup } from '../../analysis/graph/what-if.ts';
 import { findNode, selectionOfNode } from '../../analysis/locate.ts';
 import { dotText } from '../../export/dot.ts';
 import { keysAbove } from '../../layout/graph/tree.ts';
+import { InputError } from '../../model/errors.ts';
 import type { Run } from '../../model/profile.ts';
 import type { Selection } from '../../model/selection.ts';
-import type { QueryContext, Target } from '../context.ts';
+import { comparisonOf, type Sides } from '../comparison.ts';
+import type { QueryContext } from '../context.ts';
 import { graphInfo } from '../graph/info.ts';
 import { chainList, pathList, ranking, speedupTargets, type ListPage } from '../graph/lists.ts';
+import { CHANGE_METRIC } from '../graph/metrics.ts';
 import { locateNode, nodeFacts } from '../graph/node.ts';
 import { matchingNodes, paintOf, type PaintRequest } from '../graph/paint.ts';
 import { outlineOf, runGraph, treeOf, WHOLE_GRAPH, type GraphShape, type Timing } from '../graph/shape.ts';
@@ -18,17 +22,23 @@ interface OfGraph {
 }
 
 interface Compared {
-  baseline: Target | null;
+  metric: string | null;
+  sides: Sides | null;
 }
 
-function baselineRun({ baseline }: Compared, context: QueryContext): Promise<Run> | null {
-  return baseline && context.profileIds().includes(baseline.profileId) ? context.run(baseline) : null;
+/** `null` unless the graph is coloured by change, and the sides can be compared. */
+async function comparisonFor({ metric, sides }: Compared, context: QueryContext): Promise<Comparison | null> {
+  if (metric !== CHANGE_METRIC || !sides) return null;
+  return comparisonOf(context, sides).catch((error: unknown) => {
+    if (error instanceof InputError) return null;
+    throw error;
+  });
 }
 
 /** Answers that count in boxes carry `shapeKey`, since they hold only for the outline of that shape. */
 export const graphQueries = {
-  graphInfo: async (run: Run, params: OfGraph & Compared, context: QueryContext) =>
-    run.graphs.length === 0 ? null : graphInfo(await runGraph(run, params.graph), await baselineRun(params, context)),
+  graphInfo: async (run: Run, { graph }: OfGraph) =>
+    run.graphs.length === 0 ? null : graphInfo(await runGraph(run, graph)),
 
   graphOutline: async (run: Run, shape: GraphShape) => {
     const subject = await runGraph(run, shape.graph);
@@ -39,7 +49,7 @@ export const graphQueries = {
 
   graphPaint: async (run: Run, params: PaintRequest & Compared, context: QueryContext) => ({
     shapeKey: JSON.stringify(params.shape),
-    paint: paintOf(await runGraph(run, params.shape.graph), params, await baselineRun(params, context)),
+    paint: paintOf(await runGraph(run, params.shape.graph), params, await comparisonFor(params, context)),
   }),
 
   /** The closed box that is, or holds, the selected node; else -1. */
@@ -82,7 +92,7 @@ export const graphQueries = {
 
   graphRanking: async (
     run: Run,
-    params: OfGraph & Compared & { metric: string | null; timing: Timing; page: ListPage },
+    params: OfGraph & Compared & { timing: Timing; page: ListPage },
     context: QueryContext,
   ) =>
     ranking(
@@ -90,7 +100,7 @@ export const graphQueries = {
       params.metric,
       params.timing,
       params.page,
-      await baselineRun(params, context),
+      await comparisonFor(params, context),
     ),
 
   graphSpeedupTargets: async (run: Run, { graph, timing, kind }: OfGraph & { timing: Timing; kind: Speedup['kind'] }) =>
@@ -110,10 +120,10 @@ export const graphQueries = {
       metric: null,
       timing: WHOLE_GRAPH.timing,
       search: '',
-      baseline: null,
+      sides: null,
     };
     const subject = await runGraph(run, request.shape.graph);
-    const paint = paintOf(subject, request, await baselineRun(request, context));
+    const paint = paintOf(subject, request, await comparisonFor(request, context));
     return dotText(outlineOf(subject, request.shape), {
       title: subject.entry.title,
       figureOf: (box) => formatFigure(paint.figure, paint.values[box]),

@@ -15,6 +15,7 @@ export interface Screen {
 export const MAX_SCALE = 4;
 /** Names can be read from here up. */
 const LEGIBLE_SCALE = 0.75;
+const OPENING_SCALE = 0.9;
 const NATURAL_SCALE = 1.1;
 const MARGIN_CSS_PX = 18;
 
@@ -29,16 +30,16 @@ export function fitting({ x, y, width, height }: Rect, screen: Screen): Camera {
   return { x: x + width / 2, y: y + height / 2, scale };
 }
 
-/** The whole picture if it is legible so; else its top, around `start`. */
+/** The whole picture if it is legible so; else around `start`. */
 export function opening(whole: Rect, start: Rect, screen: Screen): Camera {
   const fitted = fitting(whole, screen);
   if (fitted.scale >= LEGIBLE_SCALE) return fitted;
-  const camera = { x: start.x + start.width / 2, y: -Infinity, scale: 0.9 };
+  const camera = { x: start.x + start.width / 2, y: start.y, scale: OPENING_SCALE };
   return within(camera, whole, screen);
 }
 
 /** Moves the view off empty space, as far as the picture can fill it. */
-export function within(camera: Camera, whole: Rect, screen: Screen): Camera {
+function within(camera: Camera, whole: Rect, screen: Screen): Camera {
   const view = viewOf(camera, screen);
   const margin = MARGIN_CSS_PX / camera.scale;
   const clamp = (centre: number, start: number, size: number, seen: number): number =>

@@ -1,4 +1,5 @@
-import { Flow, Route } from '../../layout/graph/geometry.ts';
+import { least } from 'd3-array';
+import { Flow, rectOf, Route } from '../../layout/graph/geometry.ts';
 import { LinkKind } from '../../layout/graph/links.ts';
 import { isLong } from '../../layout/graph/picture.ts';
 import { textFitter } from '../text.ts';
@@ -126,30 +127,37 @@ function traceArrows(pen: Pen, frame: Frame, bend: number, halfWidth: number): v
   if (!(isFirst && isLong(routes, link)) && hasArrow(frame, link, false)) arrow(Route.EndX, Route.EndY, -ARROW_LENGTH);
 }
 
-/** One label under each closed box, for its leftmost link, and to the left of it: long links leave on the right. */
+/** One label under each closed box: for the link that strays least, on the side where no other link leaves. */
 function drawLabels({ surface, scene, view, litLinks }: Frame, bends: number[]): void {
   const { links, boxes } = scene.outline;
   const { routes, startsAtA } = scene.picture;
   const startX = (link: number): number => routes[link * Route.Size + Route.StartX];
-  const linkOfBox = new Map<number, number>();
+  const stray = (link: number): number => routes[link * Route.Size + Route.RunX] - startX(link);
+  const fans = new Map<number, number[]>();
   for (const bend of bends) {
     const link = bend >> 1;
     const box = startsAtA[link] ? links.a[link] : links.b[link];
-    if (bend & 1 || box < 0 || boxes.isOpen[box] || links.label[link] === 0) continue;
-    if (startX(link) <= startX(linkOfBox.get(box) ?? link)) linkOfBox.set(box, link);
+    if (bend & 1 || box < 0 || boxes.isOpen[box]) continue;
+    if (!fans.get(box)?.push(link)) fans.set(box, [link]);
   }
   const fitter = textFitter(LABEL_FONT);
-  for (const [box, link] of linkOfBox) {
-    const at = link * Route.Size;
-    const onRight = routes[at + Route.RunX] < startX(link) - 20;
-    const { x, width } = { x: scene.picture.boxes.x[box], width: scene.picture.boxes.width[box] };
+  for (const [box, fan] of fans) {
+    const link = least(
+      fan.filter((other) => links.label[other] > 0),
+      (other) => Math.abs(stray(other)),
+    );
+    if (link === undefined) continue;
+    const isCrowded = (side: number): boolean =>
+      stray(link) * side > 20 || fan.some((other) => (startX(other) - startX(link)) * side > 0);
+    const onRight = isCrowded(-1) && !(isCrowded(1) && stray(link) >= 0);
+    const { x, y, width, height } = rectOf(scene.picture.boxes, box);
     const text = fitter.fit(
       links.labels[links.label[link]],
       (onRight ? x + width - startX(link) : startX(link) - x) + 28,
     );
     const textX = onRight ? startX(link) + 7 : startX(link) - 7 - fitter.widthCssPx(text);
     const fill = litLinks?.has(link) ? scene.theme.accent : scene.theme.textMuted;
-    surface.text(text, textX - view.x, routes[at + Route.StartY] + 15 - view.y, {
+    surface.text(text, textX - view.x, y + height + 15 - view.y, {
       font: LABEL_FONT,
       fill,
       halo: scene.theme.background,

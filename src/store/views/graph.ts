@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { select } from '../focus.ts';
 import { linkedState } from '../linked-state.ts';
 import { finiteSchema, selectionSchema } from '../schemas.ts';
 
@@ -68,6 +69,8 @@ export function setGroupsOpen(keys: string[], open: boolean): void {
 /** Shows the function that a node of `caller` calls, and remembers the way back. */
 export function openCall(caller: string, callee: string): void {
   const { graph, callers } = useGraphView.getState();
+  // A selection outside the function would lead the view back out of it.
+  select(null);
   showGraph(callee, graph === caller ? [...callers, caller] : [caller]);
 }
 

@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { stepscope } from '../test/cli.ts';
 import { examplePath } from '../test/files.ts';
-import { expect, open, searchBox, test } from './page.ts';
+import { expect, expectState, open, searchBox, test } from './page.ts';
 
 const BEFORE = examplePath('convnet_before.run_metadata.pb');
 const AFTER = examplePath('convnet_after.run_metadata.pb');
@@ -79,6 +79,13 @@ test.describe('the page', () => {
     await page.getByRole('button', { name: 'Save the table as CSV' }).click();
     const lines = readFileSync(await (await download).path(), 'utf8').split('\r\n');
     expect(lines[1]).toMatch(/^block3\/Conv2D,.*,3063324,27666406,/);
+  });
+
+  test('colours the graph by change', async ({ page }) => {
+    await open(page, [BEFORE, AFTER], 'compare');
+    await page.getByRole('button', { name: 'Change in graph' }).click();
+    await expectState(page, 'ready');
+    await expect(page.getByRole('combobox', { name: /Colour/ })).toHaveValue('change');
   });
 
   test('says why two files cannot be compared', async ({ page }) => {

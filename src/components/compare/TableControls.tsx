@@ -35,7 +35,8 @@ function showChangeInGraph(profileId: string): void {
   const profile = useSession.getState().profiles.find(({ id }) => id === profileId);
   if (profile) showProfile(profile);
   useCompareView.setState(state);
-  useGraphView.setState({ metric: 'change' });
+  // The critical path's red outline would read as a slowdown.
+  useGraphView.setState({ metric: 'change', lightPath: false });
   showView('graph');
 }
 

@@ -8,7 +8,7 @@ const common: UserConfig = {
   plugins: [react()],
   worker: { format: 'iife' },
   build: {
-    target: 'es2023',
+    target: ['chrome120', 'firefox121', 'safari17.2'],
     reportCompressedSize: false,
     modulePreload: { polyfill: false },
     chunkSizeWarningLimit: 4000,

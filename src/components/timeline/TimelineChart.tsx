@@ -2,6 +2,7 @@ import { useEffect, useImperativeHandle, useMemo, useRef, useState, type ReactNo
 import type { Target } from '../../engine/context.ts';
 import { lengthOf } from '../../layout/time-viewport.ts';
 import type { TimelineOutline } from '../../layout/timeline/outline.ts';
+import { scrolledGroup } from '../../layout/timeline/pane.ts';
 import { nextTileRequest } from '../../layout/timeline/tile-request.ts';
 import { arrangeTracks } from '../../layout/timeline/tracks.ts';
 import type { Selection } from '../../model/selection.ts';
@@ -50,6 +51,8 @@ interface TimelineChartProps {
 
 /** No less than the height of `RangeTotals`. */
 const RANGE_TOTALS_CSS_PX = 110;
+/** In a lower pane the bar would cover too many tracks. Its keys still work. */
+const ARROW_BAR_ROOM_CSS_PX = 260;
 
 /** The axis and tracks of one trace. It fills a flex column, and several can share a viewport and a selection. */
 export function TimelineChart(props: TimelineChartProps): ReactNode {
@@ -64,7 +67,7 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
   const root = useRef<HTMLDivElement>(null);
   const scroller = useRef<HTMLDivElement>(null);
   const outlineBox = useRef<HTMLDivElement>(null);
-  const lengthLabel = useRef<HTMLSpanElement>(null);
+  const corner = useRef<HTMLSpanElement>(null);
   const headers = useRef<HeadersHandle>(null);
   const pointer = useRef<PointerHandle>(null);
   const scene = useRef<Scene>(null);
@@ -114,7 +117,7 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
     };
     drawTimeline(context, scene.current);
     headers.current?.scrollTo(pane.scrollCssPx);
-    setText(lengthLabel.current, `${formatDuration(lengthOf(view))} in view`);
+    labelCorner(corner.current, scene.current);
     pointer.current?.refresh();
     if (latest) props.onPainted?.();
   });
@@ -150,7 +153,7 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
       <div ref={scroller} className={styles.scroller} onScroll={repaint} tabIndex={-1}>
         <div className={styles.stage}>
           <div className={styles.gutter}>
-            <span ref={lengthLabel} style={{ height: TIME_AXIS_CSS_PX }} />
+            <span ref={corner} style={{ height: TIME_AXIS_CSS_PX }} />
           </div>
           <div className={styles.plot}>
             <canvas
@@ -167,7 +170,7 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
         </div>
         <div style={{ height: Math.max(list.heightCssPx - paneCssPx, 0) }} />
       </div>
-      {arrows && <ArrowBar {...arrows} />}
+      {arrows && paneCssPx >= ARROW_BAR_ROOM_CSS_PX && <ArrowBar {...arrows} />}
       <output className="visually-hidden">
         {selection && picker.placed && `${selection.node}, ${formatDuration(lengthOf(picker.placed))}`}
       </output>
@@ -175,6 +178,11 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
   );
 }
 
-function setText(element: HTMLElement | null, text: string): void {
-  if (element && element.textContent !== text) element.textContent = text;
+/** Says whose lanes are at the top once their header is gone, and otherwise how long the view is. */
+function labelCorner(element: HTMLElement | null, { pane, view }: Scene): void {
+  const group = scrolledGroup(pane);
+  const text = group ?? `${formatDuration(lengthOf(view))} in view`;
+  if (!element || element.textContent === text) return;
+  element.textContent = text;
+  element.className = group ? styles.group : '';
 }

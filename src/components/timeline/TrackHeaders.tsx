@@ -30,7 +30,7 @@ interface TrackHeadersProps {
 /** Headers are rendered this far beyond the pane, and again each time it has scrolled that far. */
 const BLOCK_CSS_PX = 240;
 /** A lane with tall rows says what it measures under its name. Any lane says so on hover or focus. */
-const DESCRIBED_ROW_CSS_PX = 40;
+const DESCRIBED_ROW_CSS_PX = 44;
 const DESCRIPTION_LINE_CSS_PX = 15;
 
 export function TrackHeaders({ outline, list, scrolling, figures, ref }: TrackHeadersProps): ReactNode {

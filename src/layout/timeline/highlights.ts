@@ -15,8 +15,8 @@ export interface PathHighlight extends Highlight {
   chain: Uint32Array | null;
 }
 
-const labelHighlighter = memoize((trace: Trace) =>
-  memoize((matching: Uint8Array): Highlight => ({ has: (event) => matching[trace.label[event]] === 1 })),
+const labelHighlighter = memoize(({ label }: Trace) =>
+  memoize((matching: Uint8Array): Highlight => ({ has: (event) => matching[label[event]] === 1 })),
 );
 
 export function searchHighlight(trace: Trace, search: string): Highlight | null {

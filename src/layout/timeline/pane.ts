@@ -63,6 +63,12 @@ export function trackAt({ list, scrollCssPx }: Pane, paneCssPx: number): { track
   return { track, row: rowNear(list, track, listCssPx) };
 }
 
+/** The group of the topmost track that scrolls, when the group's own header has scrolled away. */
+export function scrolledGroup(pane: Pane): string | null {
+  const track = pane.scrollCssPx > 0 && trackAt(pane, pane.list.frozenCssPx)?.track;
+  return track && track.kind !== 'group' ? track.groupKey : null;
+}
+
 /** The scroll position that shows a row: the present one if it does, else one that centres it. */
 export function scrollToShow(pane: Pane, track: Track, row: number): number {
   const { list, scrollCssPx, heightCssPx } = pane;

@@ -50,8 +50,8 @@ export interface Tile extends Slices {
   chain: Placement[];
 }
 
-/** The narrowest label needs 12 pixels, and a bucket can be a little over one wide. */
-const CAPTIONED_BUCKETS = 8;
+/** A label needs 30 pixels, and a tile may have to serve until the view is twice as close. */
+const CAPTIONED_BUCKETS = 14;
 const LONGEST_CHAIN = 1500;
 
 export async function tileOf(run: Run, trace: Trace, request: TileRequest): Promise<Tile> {

@@ -40,12 +40,12 @@ export interface TrackList {
 
 export const GROUP_CSS_PX = 28;
 export const LANE_PADDING_CSS_PX = 3;
-/** Rows grow past `roomy` only while they leave a share of the pane free. */
-const ROW_CSS_PX = { least: 18, roomy: 44, most: 140 };
-const TALL_ROWS_SHARE = 0.78;
+const ROW_CSS_PX = { least: 18, most: 58 };
+/** Rows leave some of the pane to counters. */
+const ROWS_SHARE = 0.85;
 const FIXED_CSS_PX = { steps: 22, group: GROUP_CSS_PX, lane: 2 * LANE_PADDING_CSS_PX, counter: 48 };
 const BUSY_STRIP_CSS_PX = 18;
-const TALLEST_COUNTER_CSS_PX = 180;
+const TALLEST_COUNTER_CSS_PX = 110;
 
 export function groupKeyOf(outline: TimelineOutline, device: number): string {
   if (device >= 0) return deviceTitle(outline.devices[device]);
@@ -64,10 +64,7 @@ export function arrangeTracks(outline: TimelineOutline, choices: TrackChoices, p
   const lastGroup = groupKeyOf(outline, -1);
   const rowCount = sum(tracks, (track) => track.rowCount);
   const forRowsCssPx = paneCssPx - sum(tracks, (track) => (track.groupKey === lastGroup ? 0 : fixedHeightOf(track)));
-  const rowCssPx = Math.max(
-    shareOut(forRowsCssPx, rowCount, ROW_CSS_PX.least, ROW_CSS_PX.roomy),
-    shareOut(forRowsCssPx * TALL_ROWS_SHARE, rowCount, ROW_CSS_PX.least, ROW_CSS_PX.most),
-  );
+  const rowCssPx = shareOut(forRowsCssPx * ROWS_SHARE, rowCount, ROW_CSS_PX.least, ROW_CSS_PX.most);
   const spareCssPx = paneCssPx - sum(tracks, fixedHeightOf) - rowCount * rowCssPx;
   const counterCount = tracks.filter(({ kind }) => kind === 'counter').length;
   const counterExtraCssPx = shareOut(spareCssPx, counterCount, 0, TALLEST_COUNTER_CSS_PX - FIXED_CSS_PX.counter);

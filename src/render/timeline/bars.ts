@@ -65,7 +65,7 @@ export function drawBars(context: CanvasRenderingContext2D, scene: Scene, tile: 
   );
 }
 
-function fillLine(line: Uint32Array, { view, theme, pixelRatio }: Scene, tile: Tile, row: VisibleRow): void {
+export function fillLine(line: Uint32Array, { view, theme, pixelRatio }: Scene, tile: Tile, row: VisibleRow): void {
   const { full, strong, pale, dimmed } = slicePalette(theme);
   const { startNs, endNs, colour, flags, phases } = tile;
   const pxPerNs = line.length / lengthOf(view);

@@ -1,18 +1,17 @@
-import { Maximize, Minus, Plus } from 'lucide-react';
+import { ChevronsDownUp, ChevronsUpDown, Maximize, Minus, Plus } from 'lucide-react';
 import { useEffect, useRef, useState, type MouseEvent, type ReactNode } from 'react';
 import { HEADER_HEIGHT, ROOT_BOX } from '../../layout/graph/geometry.ts';
 import { Mark } from '../../layout/graph/outline.ts';
-import type { Selection } from '../../model/selection.ts';
 import { plural } from '../../model/units.ts';
 import { CHEVRON_WIDTH } from '../../render/graph/draw.ts';
 import { boxAt, boxBeside } from '../../render/graph/scene.ts';
 import { useCommands } from '../../store/commands.ts';
 import { ask } from '../../store/engine.ts';
-import { select, useFocus } from '../../store/focus.ts';
+import { useFocus } from '../../store/focus.ts';
 import { attempt } from '../../store/notices.ts';
 import { useSession } from '../../store/session.ts';
-import { markPainted, useQuery, useTarget } from '../../store/use-query.ts';
-import { openCall, setGroupsOpen } from '../../store/views/graph.ts';
+import { markPainted, useTarget } from '../../store/use-query.ts';
+import { openCall, setAllOpen, setGroupsOpen } from '../../store/views/graph.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { hideHoverCard, showHoverCard } from '../ui/hover-card.ts';
 import { useCanvas } from '../ui/use-canvas.ts';
@@ -21,6 +20,7 @@ import { describeBox } from './describe-box.ts';
 import styles from './graph.module.css';
 import { Minimap } from './Minimap.tsx';
 import { Stage } from './stage.ts';
+import { useCursor } from './use-cursor.ts';
 import { openWayTo } from './use-reveal.ts';
 import type { ShownScene } from './use-scene.ts';
 
@@ -41,14 +41,7 @@ export function GraphCanvas({
   const [stage] = useState(() => new Stage());
   const frame = useRef<HTMLDivElement>(null);
 
-  // Groups are not part of the page's selection, so a picked group holds only until that changes.
-  const [picked, setPicked] = useState<{ key: string; over: Selection | null }>();
-  const { data: found } = useQuery('graphBoxOf', selection ? { shape: scene.shape, selection } : undefined);
-  const isCurrent = found?.shapeKey === scene.shapeKey && JSON.stringify(found.selection) === JSON.stringify(selection);
-  const selectedBox = isCurrent ? found.box : -1;
-  const pickedBox =
-    picked?.over === selection ? [...boxes.groups].find(([, { key }]) => key === picked.key)?.[0] : undefined;
-  const cursor = pickedBox ?? selectedBox;
+  const { cursor, selectedBox, pick } = useCursor(scene);
 
   const { ref, repaint } = useCanvas((context, size) => {
     stage.draw(context, size, scene, cursor);
@@ -57,7 +50,7 @@ export function GraphCanvas({
   useEffect(() => stage.attach(ref.current!, repaint), [stage, ref, repaint]);
 
   // The camera goes to the selection when it is new, and when the whole picture is.
-  const occasion = JSON.stringify([selection, { ...scene.shape, toggled: null }]);
+  const occasion = JSON.stringify([selection, { ...scene.shape, opened: null, closed: null }]);
   const shownFor = useRef('');
   useEffect(() => {
     if (selectedBox < 0 || boxes.node[selectedBox] < 0 || shownFor.current === occasion || stage.scene !== scene)
@@ -66,27 +59,18 @@ export function GraphCanvas({
     stage.show(selectedBox);
   });
 
-  const selectionOf = (box: number): Promise<Selection> =>
-    ask('graphSelectionOf', target, { graph: scene.shape.graph, node: boxes.node[box] });
-  const pick = (box: number): void => {
-    const group = boxes.groups.get(box);
-    setPicked(group && { key: group.key, over: selection });
-    if (box < 0) select(null);
-    else if (!group && box !== selectedBox)
-      attempt('Could not select the node', async () => select(await selectionOf(box)));
-  };
   const enter = (box: number): void => {
     const group = boxes.groups.get(box);
     hideHoverCard();
     if (group && box !== ROOT_BOX) {
       stage.anchorOn(group.key);
-      setPicked({ key: group.key, over: selection });
+      pick(box);
       setGroupsOpen([group.key], !boxes.isOpen[box]);
     } else if (boxes.marks[box] & Mark.Call) {
       attempt('Could not open the function', async () => {
         const facts = await ask('graphNode', target, {
           graph: scene.shape.graph,
-          selection: await selectionOf(box),
+          selection: await ask('graphSelectionOf', target, { graph: scene.shape.graph, node: boxes.node[box] }),
           timing: scene.shape.timing,
         });
         if (facts?.calls[0]) openCall(facts.graphKey, facts.calls[0].key);
@@ -112,7 +96,7 @@ export function GraphCanvas({
       scale,
     }));
   const focusCursor = (): void => {
-    if (pickedBox !== undefined) stage.fit(pickedBox);
+    if (cursor > 0 && cursor !== selectedBox) stage.fit(cursor);
     else if (selectedBox > 0 && boxes.node[selectedBox] >= 0) stage.show(selectedBox);
     else if (selection) {
       shownFor.current = '';
@@ -140,6 +124,8 @@ export function GraphCanvas({
         run: () => enter(cursor),
       },
       { title: 'Close the enclosing scope', keys: ['Backspace'], run: () => cursor > 0 && enter(boxes.parent[cursor]) },
+      { title: 'Open every scope', run: () => setAllOpen(true) },
+      { title: 'Close every scope', run: () => setAllOpen(false) },
       { title: 'Pan the graph', keys: ['Drag', 'Wheel'] },
       { title: 'Zoom the graph at the pointer', keys: ['Mod+Wheel', 'Pinch'] },
     ],
@@ -192,6 +178,8 @@ export function GraphCanvas({
       />
       <Breadcrumbs scene={scene} cursor={cursor} titleOf={titleOf} onPick={(box) => stage.fit(box)} />
       <div className={styles.zoom}>
+        <IconButton icon={ChevronsUpDown} label="Open every scope" onClick={() => setAllOpen(true)} />
+        <IconButton icon={ChevronsDownUp} label="Close every scope" onClick={() => setAllOpen(false)} />
         <IconButton icon={Plus} label="Zoom in" onClick={() => stage.zoomBy(ZOOM_STEP)} />
         <IconButton icon={Minus} label="Zoom out" onClick={() => stage.zoomBy(1 / ZOOM_STEP)} />
         <IconButton icon={Maximize} label="Fit the graph" onClick={() => stage.fit(ROOT_BOX)} />

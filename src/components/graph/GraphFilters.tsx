@@ -12,7 +12,7 @@ import styles from './graph.module.css';
 const ASIDE_TITLES: Record<AsideKind, string> = {
   terminals: '_SOURCE and _SINK',
   constants: 'Constants',
-  variables: 'Variables and their reads',
+  variables: 'Variables, their reads and initializers',
   hubs: `Hubs: ${HUB_DEGREE} or more edges, one way`,
 };
 const MOST_LISTED = 200;

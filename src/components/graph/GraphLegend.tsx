@@ -9,7 +9,7 @@ import { Term } from '../ui/overlays.tsx';
 import styles from './graph.module.css';
 
 const LINK_TITLES = new Map<number, string>([
-  [LinkKind.Data, 'Data: thicker is larger'],
+  [LinkKind.Data, 'Data'],
   [LinkKind.Control, 'Control'],
   [LinkKind.Transfer, 'Send to Recv'],
   [LinkKind.Indirect, 'Through hidden nodes'],
@@ -28,17 +28,19 @@ function line(colour: string, dash?: number[]): ReactNode {
 export function GraphLegend({ scene: { paint, outline, theme } }: { scene: Scene }): ReactNode {
   const { colouredBy, figure, scaleTop, categories } = paint;
   const marks = outline.boxes.marks.reduce((all, bits) => all | bits, 0);
+  const hasSizes = outline.links.bytes.some((bytes) => bytes > 0);
   const items = [
-    ...categories
-      .slice(0, MOST_CATEGORIES)
-      .map((name, category) => ({
-        label: name.replace(/\/replica:0|\/job:localhost|device:/g, ''),
-        colour: categoryColour(category, paint, theme),
-      })),
+    ...categories.slice(0, MOST_CATEGORIES).map((name, category) => ({
+      label: name.replace(/\/replica:0|\/job:localhost|device:/g, ''),
+      colour: categoryColour(category, paint, theme),
+    })),
     ...(paint.onPath.includes(1) ? [{ label: 'Critical path', mark: line(theme.critical) }] : []),
     ...[...LINK_TITLES]
       .filter(([kind]) => outline.links.kind.includes(kind))
-      .map(([kind, label]) => ({ label, mark: line(theme.textMuted, LINK_DASHES.get(kind)) })),
+      .map(([kind, label]) => ({
+        label: kind === LinkKind.Data && hasSizes ? 'Data: thicker is larger' : label,
+        mark: line(theme.textMuted, LINK_DASHES.get(kind)),
+      })),
     ...MARKS.filter(({ bit }) => marks & bit).map(({ sign, title }) => ({
       label: title,
       mark: <b className={styles.mark}>{sign}</b>,

@@ -1,4 +1,4 @@
-import { ChevronsDownUp, ChevronsUpDown, Download, PanelLeft, X } from 'lucide-react';
+import { Download, Palette, PanelLeft, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { GraphInfo } from '../../engine/graph/info.ts';
 import type { GraphFocus } from '../../engine/graph/shape.ts';
@@ -52,11 +52,8 @@ export function GraphToolbar({
     { label: 'PNG', run: save('png', graphPng) },
     { label: 'Graphviz DOT', run: save('dot', dot) },
   ];
-  const openAll = (allOpen: boolean) => (): void => set({ allOpen, toggled: [], flat: false });
   const togglePanel = (): void => set({ panel: panel ? 'none' : info.weights.length > 0 ? 'path' : 'totals' });
   useCommands('Graph', [
-    { title: 'Open every scope', run: openAll(true) },
-    { title: 'Close every scope', run: openAll(false) },
     {
       title: 'Show only the neighbours of the selection',
       keys: ['N'],
@@ -93,21 +90,24 @@ export function GraphToolbar({
         </span>
       )}
       {scene?.paint.colouredBy && (
-        <span className={styles.graphChoice}>
-          <Select label="Colour" value={scene.paint.colouredBy.key} options={metrics} onChange={chooseMetric} />
+        <span className={styles.graphChoice} title="Colour and rank by">
+          <Palette size={14} aria-hidden />
+          <Select
+            label="Colour"
+            hideLabel
+            value={scene.paint.colouredBy.key}
+            options={metrics}
+            onChange={chooseMetric}
+          />
         </span>
       )}
-      <span className={styles.row}>
-        <Segmented
-          label="Layout"
-          hideLabel
-          value={flat ? 'flat' : 'scopes'}
-          options={LAYOUTS}
-          onChange={(layout) => set({ flat: layout === 'flat' })}
-        />
-        <IconButton icon={ChevronsUpDown} label="Open every scope" onClick={openAll(true)} />
-        <IconButton icon={ChevronsDownUp} label="Close every scope" onClick={openAll(false)} />
-      </span>
+      <Segmented
+        label="Layout"
+        hideLabel
+        value={flat ? 'flat' : 'scopes'}
+        options={LAYOUTS}
+        onChange={(layout) => set({ flat: layout === 'flat' })}
+      />
       <GraphFilters info={info} shownCount={scene?.shownCount} />
       {focus && <FocusChip focus={focus} />}
       <Spacer />

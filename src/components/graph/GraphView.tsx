@@ -70,7 +70,13 @@ function Waiting({ scene }: { scene: ShownScene | null }): ReactNode {
     return () => clearTimeout(timer);
   }, []);
   const cancel = (): void => {
-    const { timing: _timing, ...last } = scene?.shape ?? { timing: null, flat: false, allOpen: false, toggled: [] };
+    const { timing: _timing, ...last } = scene?.shape ?? {
+      timing: null,
+      flat: false,
+      allOpen: false,
+      opened: [],
+      closed: [],
+    };
     useGraphView.setState(last);
   };
   return (

@@ -136,7 +136,7 @@ export class Stage {
   }
 
   show(box: number): void {
-    this.glideBy((camera) => showing(camera, this.rectOf(box), this.screen));
+    this.glideBy((camera) => showing(camera, this.rectOf(box), this.rectOf(ROOT_BOX), this.screen));
   }
 
   bringIntoView(box: number): void {
@@ -188,7 +188,8 @@ export class Stage {
   private follow(old: ShownScene | null, scene: ShownScene): void {
     const { anchorKey, screen } = this;
     [this.anchorKey, this.glide, this.motion, this.hovered] = [null, null, null, -1];
-    const filterOf = ({ shape }: ShownScene): string => JSON.stringify({ ...shape, toggled: null, keep: null });
+    const filterOf = ({ shape }: ShownScene): string =>
+      JSON.stringify({ ...shape, opened: null, closed: null, keep: null });
     if (!old || filterOf(old) !== filterOf(scene)) {
       const saved = old ? null : useGraphView.getState().camera;
       this.isOpening = !saved;

@@ -20,9 +20,10 @@ export interface ShownScene extends Scene, Omit<OutlineAnswer, 'outline'> {}
 const NO_TIMING: Timing = { weights: null, speedups: [] };
 
 export function shapeOf(state: GraphViewState): GraphShape {
-  const { graph, flat, broughtBack, ops, devices, minTimeNs, focus, keep, allOpen, toggled, weights, speedups } = state;
+  const { graph, flat, broughtBack, ops, devices, minTimeNs, focus, keep, allOpen, opened, closed, weights, speedups } =
+    state;
   const timing = minTimeNs > 0 || focus?.kind === 'path' ? { weights, speedups } : NO_TIMING;
-  return { graph, flat, broughtBack, ops, devices, minTimeNs, focus, keep, timing, allOpen, toggled };
+  return { graph, flat, broughtBack, ops, devices, minTimeNs, focus, keep, timing, allOpen, opened, closed };
 }
 
 export function useTiming(): Timing {

@@ -40,7 +40,8 @@ export interface GraphFilter {
 /** All that decides a picture's geometry. */
 export interface GraphShape extends GraphFilter {
   allOpen: boolean;
-  toggled: string[];
+  opened: string[];
+  closed: string[];
 }
 
 /** A graph within a run, whose trace may give it times. */
@@ -124,13 +125,16 @@ const filteredTree = memoizeLatest((subject: RunGraph, filter: GraphFilter): Tre
 
 /** Opening and closing groups leaves the tree as it is. */
 export function treeOf(subject: RunGraph, shape: GraphShape): Tree {
-  const closed: GraphShape = { ...shape, allOpen: false, toggled: [] };
-  return filteredTree(subject, closed);
+  const filter: GraphShape = { ...shape, allOpen: false, opened: [], closed: [] };
+  return filteredTree(subject, filter);
 }
 
 export const outlineOf = memoizeLatest((subject: RunGraph, shape: GraphShape): IndexedOutline => {
-  const toggled = new Set(shape.toggled);
-  return buildOutline(treeOf(subject, shape), (key) => toggled.has(key) !== shape.allOpen);
+  const [opened, closed] = [new Set(shape.opened), new Set(shape.closed)];
+  return buildOutline(
+    treeOf(subject, shape),
+    (key, isAlone) => opened.has(key) || ((shape.allOpen || isAlone) && !closed.has(key)),
+  );
 });
 
 /** Every node and edge, in clusters by scope. */
@@ -145,5 +149,6 @@ export const WHOLE_GRAPH: GraphShape = {
   keep: null,
   timing: { weights: null, speedups: [] },
   allOpen: true,
-  toggled: [],
+  opened: [],
+  closed: [],
 };

@@ -75,8 +75,9 @@ export const graphQueries = {
     if (!found) return null;
     if (found.subject !== shown) return { otherGraph: found.subject.entry.key, hidden: false, keys: [] };
     const hidden = treeOf(shown, shape).parent[found.node] < 0;
+    const isInSight = !hidden && outlineOf(shown, shape).boxes.node.includes(found.node);
     const tree = treeOf(shown, hidden ? { ...shape, keep: selection } : shape);
-    return { otherGraph: null, hidden, keys: keysAbove(tree, found.node) };
+    return { otherGraph: null, hidden, keys: isInSight ? [] : keysAbove(tree, found.node) };
   },
 
   graphSearch: async (run: Run, { graph, search, position }: OfGraph & { search: string; position: number }) => {

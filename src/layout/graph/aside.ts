@@ -11,6 +11,8 @@ const [TERMINAL, CONSTANT, VARIABLE, HUB] = [0, 1, 2, 3];
 export const HUB_DEGREE = 20;
 
 const VARIABLE_OP = /^(VarHandleOp|_VarHandlesOp|Variable|VariableV2)$/;
+const READ_OP = /^(ReadVariableOp|VarIsInitializedOp|IsVariableInitialized)$/;
+const READ_NAME = /(^|\/)(read|ReadVariableOp(_\d+)?)$/;
 const INPUT_OP = /^(_Arg|_DeviceArg|Placeholder|PlaceholderV2)$/;
 
 /** For each node, its index in `ASIDE_KINDS`, or -1. Names stand in for op types where the file has none. */
@@ -26,8 +28,9 @@ export const asideKinds = memoize((graph: Graph): Int8Array => {
   }
 
   for (let node = 0; node < nodeCount; node++) {
-    if (dataInputs[node] > 0) continue;
     const name = strings.get(graph.name[node]);
+    if (name.includes('/Initializer/')) kinds[node] = VARIABLE;
+    if (dataInputs[node] > 0 || kinds[node] >= 0) continue;
     const op = strings.get(graph.op[node]);
     const dtype = outputs.start[node] < outputs.start[node + 1] ? strings.get(outputs.dtype[outputs.start[node]]) : '';
     const holdsState = (op === '' || INPUT_OP.test(op)) && /^resource$|_ref$/.test(dtype) && !/iterator/i.test(name);
@@ -37,11 +40,13 @@ export const asideKinds = memoize((graph: Graph): Int8Array => {
     else if (VARIABLE_OP.test(op) || holdsState) kinds[node] = VARIABLE;
   }
 
+  const isVariable = kinds.map((kind) => Number(kind === VARIABLE));
   for (let edge = 0; edge < edges.count; edge++) {
     const node = edges.to[edge];
-    if (edges.kind[edge] !== EdgeKind.Data || kinds[edges.from[edge]] !== VARIABLE || dataInputs[node] !== 1) continue;
-    const isRead = strings.get(graph.op[node]) === 'ReadVariableOp';
-    if (isRead || /(^|\/)(read|ReadVariableOp(_\d+)?)$/.test(strings.get(graph.name[node]))) kinds[node] = VARIABLE;
+    if (edges.kind[edge] !== EdgeKind.Data || !isVariable[edges.from[edge]]) continue;
+    const name = strings.get(graph.name[node]);
+    const isRead = dataInputs[node] === 1 && (READ_OP.test(strings.get(graph.op[node])) || READ_NAME.test(name));
+    if (isRead || name === `${strings.get(graph.name[edges.from[edge]])}/Assign`) kinds[node] = VARIABLE;
   }
 
   const [incoming, outgoing] = [incomingEdges(graph), outgoingEdges(graph)];

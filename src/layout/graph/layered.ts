@@ -7,7 +7,7 @@ import { orderBlocks } from './ordering.ts';
 import { placeBlocks } from './placement.ts';
 
 const MIN_GAP = 28;
-const MAX_GAP = 120;
+const MAX_GAP = 52;
 /** A gap grows by this much for each pixel that its widest hop goes sideways, so that curves stay apart. */
 const GAP_PER_SIDEWAYS = 0.05;
 const SCREEN_WIDTH = 1200;

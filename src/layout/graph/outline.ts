@@ -1,5 +1,6 @@
-import { Column } from '../../model/columns.ts';
+import { Column, groupItems } from '../../model/columns.ts';
 import type { Graph } from '../../model/graph.ts';
+import { memoize } from '../../model/memo.ts';
 import { plural } from '../../model/units.ts';
 import type { BoxShapes } from './geometry.ts';
 import { bundleEdges, type Connections, type Links } from './links.ts';
@@ -36,6 +37,7 @@ export interface IndexedOutline extends Outline {
   boxOfNode: Int32Array;
 }
 
+const ALL_MARKS = Object.values(Mark);
 const BOX_HEIGHT = 36;
 const MIN_BOX_WIDTH = 112;
 const MAX_BOX_WIDTH = 264;
@@ -46,15 +48,34 @@ const LABEL_MARGIN = 36;
 const FIGURE_WIDTH = 70;
 export const MARK_WIDTH = 14;
 
-/** A group that is alone at the top level is always open. */
-export function buildOutline(tree: Tree, isOpenKey: (key: string) => boolean): IndexedOutline {
+const opCountsOf = memoize((tree: Tree) => itemTotals(tree, new Uint8Array(tree.shown.graph.nodeCount).fill(1)));
+
+/** From the top down, each scope that is the only group at its level and holds more than the ops beside it. */
+function loneScopes(tree: Tree): Set<number> {
+  const root = tree.shown.graph.nodeCount;
+  const lone = new Set<number>();
+  for (let item = root; ; lone.add(item)) {
+    const children = groupItems(tree.children, item);
+    const groups = children.filter((child) => child > root);
+    if (
+      groups.length !== 1 ||
+      tree.groups[groups[0] - root].kind !== 'scope' ||
+      opCountsOf(tree)[groups[0]] < children.length
+    )
+      return lone;
+    item = groups[0];
+  }
+}
+
+/** `isOpenKey` is told whether the scope is alone at its level, where a closed box would say nothing. */
+export function buildOutline(tree: Tree, isOpenKey: (key: string, isAlone: boolean) => boolean): IndexedOutline {
   const { graph } = tree.shown;
   const { nodeCount, strings } = graph;
   const [items, parents] = [0, 1].map(() => new Column(Int32Array));
   const opened = new Column(Uint8Array);
   const groups = new Map<number, Group>();
   const boxOfItem = new Int32Array(tree.parent.length).fill(-1);
-  const rootChildren = tree.children.start[nodeCount + 1] - tree.children.start[nodeCount];
+  const lone = loneScopes(tree);
   for (const item of tree.topDown) {
     const above = item === nodeCount ? -1 : boxOfItem[tree.parent[item]];
     if (above >= 0 && !opened.values[above]) {
@@ -64,20 +85,20 @@ export function buildOutline(tree: Tree, isOpenKey: (key: string) => boolean): I
     const box = (boxOfItem[item] = items.push(item));
     const group = item < nodeCount ? null : tree.groups[item - nodeCount];
     parents.push(above);
-    opened.push(Number(group !== null && (above < 0 || (above === 0 && rootChildren === 1) || isOpenKey(group.key))));
+    opened.push(Number(group !== null && (above < 0 || isOpenKey(group.key, lone.has(item)))));
     if (group) groups.set(box, group);
   }
 
   const itemOfBox = items.finish();
   const isOpen = opened.finish();
-  const opCounts = itemTotals(tree, new Uint8Array(nodeCount).fill(1));
+  const opCounts = opCountsOf(tree);
   const label = Array.from(itemOfBox, (item) => tree.labelOf(item));
   const caption = Array.from(itemOfBox, (item) =>
     item < nodeCount ? strings.get(graph.op[item]) : plural(opCounts[item], 'op'),
   );
   const marks = Uint8Array.from(itemOfBox, (item) => (item < nodeCount ? marksOf(graph, item) : 0));
   const width = Float64Array.from(label, (text, box) => {
-    const markCount = Object.values(Mark).filter((mark) => marks[box] & mark).length;
+    const markCount = ALL_MARKS.filter((mark) => marks[box] & mark).length;
     const first = text.length * LABEL_CHAR_WIDTH + LABEL_MARGIN + Math.max(markCount - 1, 0) * MARK_WIDTH;
     const second = caption[box].length * CAPTION_CHAR_WIDTH + FIGURE_WIDTH;
     return (

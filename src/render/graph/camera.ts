@@ -67,12 +67,14 @@ export function nudged(camera: Camera, { x, y, width, height }: Rect, screen: Sc
 }
 
 /** Leaves the camera alone if the rectangle can be read where it is; else centres on it at a legible scale. */
-export function showing(camera: Camera, rect: Rect, screen: Screen): Camera {
-  const moved = nudged(camera, rect, screen);
-  if (camera.scale >= LEGIBLE_SCALE && moved.x === camera.x && moved.y === camera.y) return camera;
-  return {
-    x: rect.x + rect.width / 2,
-    y: rect.y + rect.height / 2,
-    scale: camera.scale < LEGIBLE_SCALE ? 1 : camera.scale,
-  };
+export function showing(camera: Camera, rect: Rect, whole: Rect, screen: Screen): Camera {
+  const view = viewOf(camera, screen);
+  const isInView =
+    rect.x >= view.x &&
+    rect.y >= view.y &&
+    rect.x + rect.width <= view.x + view.width &&
+    rect.y + rect.height <= view.y + view.height;
+  if (camera.scale >= LEGIBLE_SCALE && isInView) return camera;
+  const scale = camera.scale < LEGIBLE_SCALE ? 1 : camera.scale;
+  return within({ x: rect.x + rect.width / 2, y: rect.y + rect.height / 2, scale }, whole, screen);
 }

@@ -2,9 +2,13 @@ import { rectOf, type BoxRects } from '../../layout/graph/geometry.ts';
 import type { Boxes } from '../../layout/graph/outline.ts';
 import type { Scene } from './scene.ts';
 
+/** What a box is, whatever is open: its group's key, or its node. */
+export function identityOf(boxes: Boxes, box: number): string | number {
+  return boxes.groups.get(box)?.key ?? boxes.node[box];
+}
+
 /** For each box of the new outline, the same op or group in the old; else -1. */
 export function matchBoxes(old: Boxes, next: Boxes): Int32Array {
-  const identityOf = (boxes: Boxes, box: number): string | number => boxes.groups.get(box)?.key ?? boxes.node[box];
   const oldBoxes = new Map(Array.from(old.node, (_, box) => [identityOf(old, box), box]));
   return next.node.map((_, box) => oldBoxes.get(identityOf(next, box)) ?? -1);
 }

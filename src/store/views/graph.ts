@@ -12,9 +12,11 @@ export const useGraphView = linkedState('graph', {
   /** The graphs whose calls led here, outermost first. */
   callers: namesSchema,
   flat: v.optional(v.boolean(), false),
-  /** With `allOpen`, `toggled` lists the closed groups; without it, the open ones. */
+
   allOpen: v.optional(v.boolean(), false),
-  toggled: namesSchema,
+  /** The keys of the groups that the user opened and closed, which override `allOpen` and the graph's own choice. */
+  opened: namesSchema,
+  closed: namesSchema,
   broughtBack: v.optional(v.array(v.picklist(['terminals', 'constants', 'variables', 'hubs'])), []),
   ops: namesSchema,
   devices: namesSchema,
@@ -57,13 +59,25 @@ export const NO_FILTERS = {
 
 /** Shows another graph of the profile afresh: names of scopes and ops mean nothing there. */
 export function showGraph(graph: string, callers: string[] = []): void {
-  useGraphView.setState({ ...NO_FILTERS, graph, callers, allOpen: false, toggled: [], speedups: [], camera: null });
+  useGraphView.setState({
+    ...NO_FILTERS,
+    graph,
+    callers,
+    allOpen: false,
+    opened: [],
+    closed: [],
+    speedups: [],
+    camera: null,
+  });
 }
 
 export function setGroupsOpen(keys: string[], open: boolean): void {
-  const { allOpen, toggled } = useGraphView.getState();
-  const next = open === allOpen ? toggled.filter((key) => !keys.includes(key)) : [...new Set([...toggled, ...keys])];
-  if (next.length !== toggled.length) useGraphView.setState({ toggled: next });
+  const { opened, closed } = useGraphView.getState();
+  const listed = (list: string[], include: boolean): string[] => [
+    ...list.filter((key) => !keys.includes(key)),
+    ...(include ? keys : []),
+  ];
+  useGraphView.setState({ opened: listed(opened, open), closed: listed(closed, !open) });
 }
 
 /** Shows the function that a node of `caller` calls, and remembers the way back. */
@@ -85,4 +99,8 @@ export function addSpeedup(speedup: GraphViewState['speedups'][number]): void {
     .getState()
     .speedups.filter(({ kind, name }) => kind !== speedup.kind || name !== speedup.name);
   useGraphView.setState({ speedups: [...others, speedup], panel: 'path' });
+}
+
+export function setAllOpen(allOpen: boolean): void {
+  useGraphView.setState({ allOpen, opened: [], closed: [], flat: false });
 }

@@ -25,7 +25,7 @@ import { useScrolling } from './use-scrolling.ts';
 import { TrackHeaders, type HeadersHandle } from './TrackHeaders.tsx';
 import { useArrows } from './use-arrows.ts';
 import { useMatches } from './use-matches.ts';
-import { useHasPhases } from './use-outline.ts';
+import { useDetailShown, useHasPhases } from './use-outline.ts';
 import { usePicker } from './use-picker.ts';
 import { usePointer, type PointerHandle } from './use-pointer.ts';
 import { useReveal } from './use-reveal.ts';
@@ -82,7 +82,7 @@ export function TimelineChart(props: TimelineChartProps): ReactNode {
   );
   const scrolling = useScrolling(scroller, list, paneCssPx);
   const picker = usePicker(target, selection, onSelect);
-  const arrows = useArrows(target, picker, root);
+  const arrows = useArrows(target, useDetailShown('arrows', outline), picker, root);
   useReveal(picker, outline, list, viewport, scrolling);
   useMatches(target, search, picker, viewport, countsMatches);
   useSelectionKeys({ picker, viewport, scrolling, range, onRange, scope: root });

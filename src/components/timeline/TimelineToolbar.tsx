@@ -40,8 +40,9 @@ interface TimelineToolbarProps {
 }
 
 export function TimelineToolbar({ outline, viewport, onSavePicture, scope }: TimelineToolbarProps): ReactNode {
-  const { colourBy, path, filter, mirrors, arrows, pinned } = useTimeline();
+  const { colourBy, path, filter, mirrors, pinned } = useTimeline();
   const set = useTimeline.setState;
+  const arrows = useDetailShown('arrows', outline);
   const phases = useDetailShown('phases', outline);
   const memory = useDetailShown('memory', outline);
   const target = useTarget();

@@ -22,10 +22,10 @@ export interface AimedArrows {
 /** The selected event's producers and consumers, and the keys that walk them. */
 export function useArrows(
   target: Target,
+  shown: boolean,
   { placed, pick }: Picker,
   scope: RefObject<HTMLElement | null>,
 ): AimedArrows | null {
-  const shown = useTimeline((state) => state.arrows);
   const painted = useSession(isPainted);
   const answer = useQuery('timelineArrows', shown && painted ? placed?.event : undefined, target).data;
   const arrows = answer?.event === placed?.event ? answer : undefined;
@@ -39,6 +39,7 @@ export function useArrows(
   };
   const aimAtNext = (side: Side): void => setAimedEvents({ ...aimedEvents, [side]: eventAt(side, 1) });
   const follow = (side: Side): void => {
+    if (!shown) return useTimeline.setState({ arrows: true });
     const event = eventAt(side, 0);
     if (!arrows || event < 0) return;
     // The opposite key then leads back.

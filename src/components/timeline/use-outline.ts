@@ -1,16 +1,17 @@
 import { useMemo } from 'react';
 import type { Target } from '../../engine/context.ts';
 import type { TimelineOutline } from '../../layout/timeline/outline.ts';
+import { REREAD_EVENTS } from '../../model/limits.ts';
 import { isPainted, useSession } from '../../store/session.ts';
 import { useQuery } from '../../store/use-query.ts';
 import { useTimeline } from '../../store/views/timeline.ts';
 
-/** Up to this many events, reading the file a second time is too quick to notice. */
-const QUICK_EVENTS = 200_000;
-
 /** Whether a detail that needs a second reading of the file is on: by the user's choice, else by the trace's size. */
-export function useDetailShown(detail: 'phases' | 'memory', outline: TimelineOutline | null | undefined): boolean {
-  return useTimeline((state) => state[detail]) ?? (outline?.eventCount ?? Infinity) <= QUICK_EVENTS;
+export function useDetailShown(
+  detail: 'arrows' | 'phases' | 'memory',
+  outline: TimelineOutline | null | undefined,
+): boolean {
+  return useTimeline((state) => state[detail]) ?? (outline?.eventCount ?? Infinity) <= REREAD_EVENTS;
 }
 
 /** `undefined` while it is on its way; `null` without a trace. Memory tracks join it after the first paint. */

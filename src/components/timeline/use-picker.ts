@@ -14,6 +14,8 @@ export interface Picker {
   settled: Selection | null;
   /** Selects the event that the route leads to. Keys pressed quickly each start where the last one ended. */
   pick: (routeFrom: (selected: Placement | null) => EventRoute | null) => void;
+  /** Acts on the selected event, once the picks before it have landed. */
+  withSelected: (act: (selected: Placement | null) => void) => void;
 }
 
 /** Selections made in a timeline, which the user is already looking at. */
@@ -26,9 +28,10 @@ export function usePicker(
 ): Picker {
   const { data: placed = null, pending } = useQuery('timelinePlace', selection ?? undefined, target);
   const cursor = useRef(placed);
+  const lastPicked = useRef<Selection>(null);
   const queue = useRef(Promise.resolve());
   useEffect(() => {
-    if (!pending && !(selection && pickedSelections.has(selection) && cursor.current)) cursor.current = placed;
+    if (!pending && (!selection || selection !== lastPicked.current)) cursor.current = placed;
   }, [placed, pending, selection]);
 
   function pick(routeFrom: (selected: Placement | null) => EventRoute | null): void {
@@ -37,11 +40,13 @@ export function usePicker(
       const found = route && (await ask('timelinePick', target, route));
       if (!found) return;
       cursor.current = found.placement;
+      lastPicked.current = found.selection;
       pickedSelections.add(found.selection);
       onSelect(found.selection);
     });
     queue.current = picking.catch(() => {});
     attempt('Could not select the event', () => picking);
   }
-  return { placed, settled: pending ? null : selection, pick };
+  const withSelected: Picker['withSelected'] = (act) => void queue.current.then(() => act(cursor.current));
+  return { placed, settled: pending ? null : selection, pick, withSelected };
 }

@@ -23,7 +23,7 @@ const SCROLL_STEP_CSS_PX = 60;
 const CENTRED_SHARE = 0.02;
 
 export function useSelectionKeys({ picker, viewport, scrolling, range, onRange, scope }: SelectionKeys): void {
-  const { placed, pick } = picker;
+  const { placed, pick, withSelected } = picker;
   useTimeKeys(viewport, scope, placed ? timeAt(placed, 0.5) : undefined);
 
   const firstInSight = (): EventRoute | null => {
@@ -43,24 +43,24 @@ export function useSelectionKeys({ picker, viewport, scrolling, range, onRange, 
   const along = (direction: 1 | -1): void =>
     pick((from) => (from ? { to: 'beside', event: from.event, direction } : firstInSight()));
   const across = (direction: 1 | -1): void => {
-    if (!placed) return scrolling.by(direction * SCROLL_STEP_CSS_PX);
     pick((from) => {
+      if (!from) scrolling.by(direction * SCROLL_STEP_CSS_PX);
       const { list } = scrolling.pane();
       const track = from && list.laneTracks.get(from.lane);
       const next = from && track && rowBeside(list, track, from.row, direction);
       return next ? { to: 'near', ...next, timeNs: Math.max(from.startNs, viewport.get().startNs) } : null;
     });
   };
-  const focus = (): void => {
+  const focus = (selected: TimeRange | null): void => {
     const view = viewport.get();
-    const subject = placed ?? range;
+    const subject = selected ?? range;
     if (!subject) return;
     const centred = panView(view, shareAt(view, timeAt(subject, 0.5)) - 0.5, viewport.extent);
     const isCentred = Math.abs(shareAt(view, centred.startNs)) < CENTRED_SHARE;
     glideTo(viewport, isCentred ? fitView(view, subject, viewport.extent) : centred);
   };
-  const mark = (): void => {
-    const { startNs, endNs } = placed && lengthOf(placed) > 0 ? placed : viewport.get();
+  const mark = (selected: TimeRange | null): void => {
+    const { startNs, endNs } = selected && lengthOf(selected) > 0 ? selected : viewport.get();
     onRange?.(range?.startNs === startNs && range.endNs === endNs ? null : { startNs, endNs });
   };
 
@@ -71,11 +71,11 @@ export function useSelectionKeys({ picker, viewport, scrolling, range, onRange, 
       { title: 'Next event in the row', keys: ['.'], run: () => along(1) },
       { title: 'Event in the row above', keys: ['↑'], run: () => across(-1) },
       { title: 'Event in the row below', keys: ['↓'], run: () => across(1) },
-      { title: 'Centre the selection; again to fit it', keys: ['F'], run: focus },
+      { title: 'Centre the selection; again to fit it', keys: ['F'], run: () => withSelected(focus) },
       { title: 'Fit an event', keys: ['Double-click'] },
       ...(onRange
         ? [
-            { title: 'Total the selected event’s time, or else the view', keys: ['M'], run: mark },
+            { title: 'Total the selected event’s time, or else the view', keys: ['M'], run: () => withSelected(mark) },
             { title: 'Total a range', keys: ['Drag'] },
           ]
         : []),

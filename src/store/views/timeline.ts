@@ -13,8 +13,8 @@ export const useTimeline = linkedState('timeline', {
   pinned: trackKeys,
   filter: v.optional(v.string(), ''),
   mirrors: v.optional(v.boolean(), false),
-  arrows: v.optional(v.boolean(), true),
-  /** These two read the file a second time. With `null` they are shown for traces where that is quick. */
+  /** These three read the file a second time. With `null` they are shown for traces where that is quick. */
+  arrows: v.optional(v.nullable(v.boolean()), null),
   phases: v.optional(v.nullable(v.boolean()), null),
   memory: v.optional(v.nullable(v.boolean()), null),
 });

@@ -29,7 +29,7 @@ interface TrackHeadersProps {
 
 /** Headers are rendered this far beyond the pane, and again each time it has scrolled that far. */
 const BLOCK_CSS_PX = 240;
-/** A lane with tall rows says what it measures under its name. Any lane says so on hover or focus. */
+/** The first lane of a kind, if its rows are tall, says what it measures under its name. Any lane says so on hover or focus. */
 const DESCRIBED_ROW_CSS_PX = 44;
 const DESCRIPTION_LINE_CSS_PX = 15;
 
@@ -94,6 +94,10 @@ const TrackHeader = memo(function TrackHeader({ track, topCssPx, outline, figure
   const device = kind === 'group' ? outline.devices[index] : undefined;
   const Chevron = collapsed ? ChevronRight : ChevronDown;
   const PinIcon = pinned ? PinOff : Pin;
+  const described =
+    lane &&
+    heightCssPx / track.rowCount >= DESCRIBED_ROW_CSS_PX &&
+    lane === outline.lanes.find(({ description }) => description === lane.description);
   const folds = kind === 'group' || (lane && lane.rowCount > 1);
   return (
     <div
@@ -136,7 +140,7 @@ const TrackHeader = memo(function TrackHeader({ track, topCssPx, outline, figure
             </button>
           )}
         </div>
-        {lane && heightCssPx / track.rowCount >= DESCRIBED_ROW_CSS_PX && (
+        {described && (
           <p
             className={styles.description}
             style={{ WebkitLineClamp: Math.floor((heightCssPx - GROUP_CSS_PX) / DESCRIPTION_LINE_CSS_PX) }}

@@ -1,9 +1,9 @@
-import { rollups } from 'd3-array';
+import { groupSort, rollups, sum } from 'd3-array';
 import { forwardName, scopeOf } from '../../analysis/scopes.ts';
 import { memoize } from '../../model/memo.ts';
-import { nameSlot, opSlot, SLOT_COUNT } from '../../model/palette.ts';
+import { nameSlot, opSlot, SHADES, SLOT_COUNT, VIVID_HUES } from '../../model/palette.ts';
 import type { StringId } from '../../model/strings.ts';
-import { Work, type Trace } from '../../model/trace.ts';
+import { isCounted, Work, type Trace } from '../../model/trace.ts';
 import { GREY_CODE, RAMP_STEPS, type ColourMode } from './colour-codes.ts';
 
 export type ColourKey =
@@ -29,38 +29,46 @@ export function colouringOf(trace: Trace, mode: ColourMode): Colouring | Promise
   return { op: byOp, scope: byScope, duration: byDuration, memory: byMemory }[mode](trace);
 }
 
-function byName(
-  trace: Trace,
-  idOfLabel: Uint32Array,
-  nameOf: (text: string) => string,
-  slotOf: (name: string) => number,
-): Colouring {
-  const { strings, label, work, durationNs, eventCount } = trace;
-  const nameOfId = (id: StringId): string => nameOf(strings.get(id));
+/** A way to name events: a string of each label, and what to make of it. */
+interface Naming {
+  idOfLabel: Uint32Array;
+  nameOf: (id: StringId) => string;
+}
+
+/** The names that take up most time, and so most of the picture. */
+function longestNames({ label, work, durationNs, eventCount }: Trace, { idOfLabel, nameOf }: Naming): string[] {
+  const timeById = new Map<StringId, number>();
+  for (let event = 0; event < eventCount; event += Math.ceil(eventCount / KEY_SAMPLES)) {
+    if (!isCounted(work[event])) continue;
+    const id = idOfLabel[label[event]];
+    timeById.set(id, (timeById.get(id) ?? 0) + durationNs[event]);
+  }
+  const names = groupSort(
+    timeById,
+    (rows) => -sum(rows, ([, timeNs]) => timeNs),
+    ([id]) => nameOf(id),
+  );
+  return names.slice(0, KEY_ENTRIES);
+}
+
+function byName(trace: Trace, naming: Naming, slotOf: (name: string) => number): Colouring {
+  const { strings, label, work } = trace;
+  const { idOfLabel, nameOf } = naming;
   // A slot plus one, found on first sight: a screen shows few of a million names.
   const slots = new Uint8Array(strings.size);
   return {
     codeOf(event) {
       if (work[event] === Work.Wait) return GREY_CODE;
       const id = idOfLabel[label[event]];
-      return (slots[id] ||= slotOf(nameOfId(id)) + 1) - 1;
+      return (slots[id] ||= slotOf(nameOf(id)) + 1) - 1;
     },
-    key() {
-      const timeById = new Map<StringId, number>();
-      for (let event = 0; event < eventCount; event += Math.ceil(eventCount / KEY_SAMPLES)) {
-        if (work[event] > Work.Transfer) continue;
-        const id = idOfLabel[label[event]];
-        timeById.set(id, (timeById.get(id) ?? 0) + durationNs[event]);
-      }
-      const timeByName = new Map<string, number>();
-      for (const [id, ns] of timeById) timeByName.set(nameOfId(id), (timeByName.get(nameOfId(id)) ?? 0) + ns);
-      const longest = [...timeByName].sort((a, b) => b[1] - a[1]).slice(0, KEY_ENTRIES);
-      return { kind: 'names', entries: longest.map(([name]) => ({ name, code: slotOf(name) })) };
-    },
+    key: () => ({ kind: 'names', entries: longestNames(trace, naming).map((name) => ({ name, code: slotOf(name) })) }),
   };
 }
 
-const byOp = memoize((trace: Trace) => byName(trace, trace.labels.op, (op) => op, opSlot));
+const byOp = memoize((trace: Trace) =>
+  byName(trace, { idOfLabel: trace.labels.op, nameOf: (op) => trace.strings.get(op) }, opSlot),
+);
 
 /** A gradient takes the scope of its forward op, so a layer has one colour in both passes. */
 function scopeAtDepth(node: string, depth: number): string {
@@ -83,8 +91,15 @@ const byScope = memoize((trace: Trace) => {
     ).some(([, count]) => count > nodes.length / 2);
   let depth = 1;
   while (depth < DEEPEST_SCOPE && oneHoldsMost(depth)) depth++;
-  const slotOf = (scope: string): number => (scope === NO_SCOPE ? GREY_CODE : nameSlot(scope));
-  return byName(trace, labels.node, (node) => scopeAtDepth(node, depth), slotOf);
+  const naming = { idOfLabel: labels.node, nameOf: (node: StringId) => scopeAtDepth(strings.get(node), depth) };
+  // The largest scopes take a hue each, since hashed colours would often give two towers the same one.
+  const largest = longestNames(trace, naming)
+    .filter((scope) => scope !== NO_SCOPE)
+    .slice(0, VIVID_HUES);
+  return byName(trace, naming, (scope) => {
+    if (scope === NO_SCOPE) return GREY_CODE;
+    return largest.includes(scope) ? largest.indexOf(scope) * SHADES : nameSlot(scope);
+  });
 });
 
 function byAmount(title: string, unit: 'time' | 'bytes', amounts: Float64Array | Float32Array): Colouring {

@@ -2,6 +2,7 @@ import { runCriticalPath } from '../../analysis/graph/run-path.ts';
 import { matchingLabels } from '../../analysis/matching-labels.ts';
 import { tracedPath } from '../../analysis/traced-path.ts';
 import { ALL_TIME, overlaps } from '../../analysis/window.ts';
+import { nodesByName } from '../../model/graph.ts';
 import { memoize } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
 import { isCounted, type TimeRange, type Trace } from '../../model/trace.ts';
@@ -31,6 +32,8 @@ const criticalHighlight = memoize(async (run: Run): Promise<PathHighlight | null
   const { graph, path } = found;
   const onPath = new Uint8Array(trace.strings.size);
   for (const node of path.nodes) {
+    // Each partition has a `_SOURCE`, and its name cannot say which one is on the path.
+    if (nodesByName(graph)(graph.name[node]).length > 1) continue;
     const id = trace.strings.find(graph.strings.get(graph.name[node]));
     if (id >= 0) onPath[id] = 1;
   }

@@ -50,7 +50,7 @@ export interface Tile extends Slices {
   chain: Placement[];
 }
 
-/** A label needs 30 pixels, and a tile may have to serve until the view is twice as close. */
+/** A label needs 28 pixels, and a tile may have to serve until the view is twice as close. */
 const CAPTIONED_BUCKETS = 14;
 const LONGEST_CHAIN = 1500;
 

@@ -12,14 +12,14 @@ import { barHeightOf, type Scene } from './scene.ts';
 
 const INSET_CSS_PX = 4;
 const LINE_CSS_PX = 15;
-const NARROWEST_CSS_PX = 30;
-/** Labels are fitted to multiples of this, so that zooming measures few new texts and the text holds still. */
+const NARROWEST_CSS_PX = 28;
+/** Long labels are fitted to multiples of this, so that zooming measures few new texts and the text holds still. */
 const FIT_STEP_CSS_PX = 6;
 const SCOPED_CSS_PX = 80;
 const FEWEST_CHARS = 3;
 
 function inSteps(cssPx: number): number {
-  return cssPx - (cssPx % FIT_STEP_CSS_PX);
+  return cssPx < SCOPED_CSS_PX ? cssPx : cssPx - (cssPx % FIT_STEP_CSS_PX);
 }
 
 /** With room, both ends of a name. With little, its last part alone, which says what the op is. */
@@ -55,6 +55,13 @@ export function drawCaptions(context: CanvasRenderingContext2D, scene: Scene, ti
   const firstLineCssPx = (barCssPx - (lineCount - 1) * LINE_CSS_PX) / 2;
   const nameFont = lineCount > 1 ? canvasFont(12, 500) : canvasFont(barCssPx > 22 ? 12 : 11);
   const nameOf = ({ slice }: CaptionedBar): string => tile.names[tile.caption[slice]];
+  const durationOf = ({ slice }: CaptionedBar): string => formatDuration(tile.endNs[slice] - tile.startNs[slice]);
+  /** A duration too wide for its bar takes two lines, where there are three. */
+  const wrapped = (fitter: TextFitter, bar: CaptionedBar): string[] | null => {
+    const parts = durationOf(bar).split(' ');
+    const wraps = lineCount >= 3 && fitter.widthCssPx(durationOf(bar)) > bar.freeCssPx;
+    return wraps && fitter.widthCssPx(parts[0]) <= bar.freeCssPx ? parts : null;
+  };
 
   const write = (line: number, font: string, labelOf: (fitter: TextFitter, bar: CaptionedBar) => string): void => {
     if (line >= lineCount) return;
@@ -75,12 +82,14 @@ export function drawCaptions(context: CanvasRenderingContext2D, scene: Scene, ti
   context.textBaseline = 'middle';
   write(0, nameFont, (fitter, bar) => shortened(fitter, nameOf(bar), bar.freeCssPx));
   write(1, canvasFont(11), (fitter, bar) => {
-    const duration = formatDuration(tile.endNs[bar.slice] - tile.startNs[bar.slice]);
+    const duration = durationOf(bar);
     const op = tile.ops[tile.caption[bar.slice]];
     const choices = op === nameOf(bar) ? [duration] : [`${duration} · ${op}`, duration];
-    return choices.find((choice) => fitter.widthCssPx(choice) <= bar.freeCssPx) ?? '';
+    return choices.find((choice) => fitter.widthCssPx(choice) <= bar.freeCssPx) ?? wrapped(fitter, bar)?.[0] ?? '';
   });
   write(2, canvasFont(11), (fitter, bar) => {
+    const unit = wrapped(fitter, bar)?.[1];
+    if (unit) return unit;
     const showsScope = textFitter(nameFont).widthCssPx(nameOf(bar)) <= bar.freeCssPx;
     return showsScope || bar.freeCssPx < SCOPED_CSS_PX ? '' : fitter.fit(scopeOf(nameOf(bar)), inSteps(bar.freeCssPx));
   });

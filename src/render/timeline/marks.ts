@@ -15,7 +15,7 @@ export function drawSliceMarks(context: CanvasRenderingContext2D, scene: Scene, 
   const { theme, selected } = scene;
   const { startNs, endNs, flags, phases } = tile;
   const barCssPx = barHeightOf(scene.pane.list);
-  const stripe = (flag: number, colour: string, belowTopCssPx: number): void => {
+  const stripe = (flag: number, colour: string, belowTopCssPx: number, heightCssPx: number): void => {
     context.fillStyle = colour;
     for (const { topCssPx, firstSlice, endSlice } of rows) {
       for (let slice = firstSlice; slice < endSlice; slice++) {
@@ -27,12 +27,14 @@ export function drawSliceMarks(context: CanvasRenderingContext2D, scene: Scene, 
           slice++;
         }
         const widthCssPx = Math.max(Math.floor(xOf(scene, endNs[slice])) - left - 1, 2);
-        context.fillRect(left, topCssPx + belowTopCssPx, widthCssPx, STRIPE_CSS_PX);
+        context.fillRect(left, topCssPx + belowTopCssPx, widthCssPx, heightCssPx);
       }
     }
   };
-  stripe(SliceFlag.OnPath, theme.critical, barCssPx - STRIPE_CSS_PX);
-  stripe(SliceFlag.SelectedNode, theme.accent, 0);
+  // A gap parts the stripe from a bar of much the same colour.
+  if (tile.dims) stripe(SliceFlag.OnPath, theme.background, barCssPx - STRIPE_CSS_PX - 1, 1);
+  if (tile.dims) stripe(SliceFlag.OnPath, theme.critical, barCssPx - STRIPE_CSS_PX, STRIPE_CSS_PX);
+  stripe(SliceFlag.SelectedNode, theme.accent, 0, STRIPE_CSS_PX);
 
   if (!phases) return;
   context.fillStyle = theme.text;

@@ -1,5 +1,5 @@
 import { sum } from 'd3-array';
-import { deviceUse, type DeviceUse } from '../../analysis/busy.ts';
+import { busyIntervals, deviceUse, type DeviceUse } from '../../analysis/busy.ts';
 import { runCriticalPath } from '../../analysis/graph/run-path.ts';
 import { findEvent, selectionOfEvent } from '../../analysis/locate.ts';
 import { selfTimesNs } from '../../analysis/self-time.ts';
@@ -86,7 +86,12 @@ export const timelineQueries = {
   timelineDevices(run: Run): DeviceFigures[] {
     const trace = traceOf(run);
     const selfNs = selfTimesNs(trace, run.window);
-    const figures = deviceUse(trace, run.window).map((use) => ({ ...use, workNs: COUNTED_WORK.map(() => 0) }));
+    const figures = deviceUse(trace, run.window).map((use, device) => ({
+      ...use,
+      // A group that holds only annotations was never idle in any useful sense.
+      measured: use.measured && busyIntervals(trace, device).startNs.length > 0,
+      workNs: COUNTED_WORK.map(() => 0),
+    }));
     for (const { device, firstEvent, endEvent } of trace.lanes) {
       const { workNs } = figures[device];
       for (let event = firstEvent; event < endEvent; event++) {

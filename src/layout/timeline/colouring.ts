@@ -1,4 +1,5 @@
 import { groupSort, rollups, sum } from 'd3-array';
+import { isDeviceWork } from '../../analysis/runs.ts';
 import { forwardName, scopeOf } from '../../analysis/scopes.ts';
 import { memoize } from '../../model/memo.ts';
 import { nameSlot, opSlot, SHADES, SLOT_COUNT, VIVID_HUES } from '../../model/palette.ts';
@@ -21,8 +22,8 @@ const KEY_ENTRIES = 12;
 const KEY_SAMPLES = 50_000;
 const SCOPE_SAMPLES = 2000;
 const DEEPEST_SCOPE = 5;
-/** The ramp is logarithmic, and its top is this many times its bottom. */
-const RAMP_RATIO = 1e4;
+/** The ramp is logarithmic, and its top is at most this many times its bottom. */
+const RAMP_RATIO = 1e7;
 const NO_SCOPE = 'no scope';
 
 export function colouringOf(trace: Trace, mode: ColourMode): Colouring | Promise<Colouring> {
@@ -35,11 +36,12 @@ interface Naming {
   nameOf: (id: StringId) => string;
 }
 
-/** The names that take up most time, and so most of the picture. */
-function longestNames({ label, work, durationNs, eventCount }: Trace, { idOfLabel, nameOf }: Naming): string[] {
+/** The names that take up most time. Where there are ops, the runtime's calls that wrap them are left out. */
+function longestNames({ label, labels, work, durationNs, eventCount }: Trace, { idOfLabel, nameOf }: Naming): string[] {
+  const hasOps = labels.isOp.includes(1);
   const timeById = new Map<StringId, number>();
   for (let event = 0; event < eventCount; event += Math.ceil(eventCount / KEY_SAMPLES)) {
-    if (!isCounted(work[event])) continue;
+    if (!isCounted(work[event]) || (hasOps && !labels.isOp[label[event]] && !isDeviceWork(work[event]))) continue;
     const id = idOfLabel[label[event]];
     timeById.set(id, (timeById.get(id) ?? 0) + durationNs[event]);
   }
@@ -104,8 +106,12 @@ const byScope = memoize((trace: Trace) => {
 
 function byAmount(title: string, unit: 'time' | 'bytes', amounts: Float64Array | Float32Array): Colouring {
   let highest = 0;
-  for (let event = 0; event < amounts.length; event++) if (amounts[event] > highest) highest = amounts[event];
-  const lowest = Math.min(Math.max(highest / RAMP_RATIO, 1), highest);
+  let least = Infinity;
+  for (let event = 0; event < amounts.length; event++) {
+    if (amounts[event] > highest) highest = amounts[event];
+    if (amounts[event] > 0 && amounts[event] < least) least = amounts[event];
+  }
+  const lowest = Math.min(Math.max(highest / RAMP_RATIO, least < highest ? least : 1), highest);
   const stepsPerLog = (RAMP_STEPS - 1) / (Math.log(highest / lowest) || 1);
   return {
     codeOf: (event) =>

@@ -77,7 +77,7 @@ function legendEntries({ theme }: Scene, colourKey: ColourKey): { label: string;
   const { lowest, highest, unit } = colourKey;
   const format = unit === 'time' ? formatDuration : formatBytes;
   return RAMP_STOPS.map((stop) => ({
-    label: format(lowest * (highest / lowest) ** stop),
+    label: format(highest > 0 ? lowest * (highest / lowest) ** stop : 0),
     colour: rampColour(stop, theme),
   }));
 }

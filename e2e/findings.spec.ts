@@ -10,7 +10,10 @@ test('a healthy step has a breakdown and no findings', async ({ page }) => {
   await expect(breakdown.getByRole('row', { name: /^Elapsed/ })).toContainText('655 ms');
   await breakdown.getByRole('button', { name: 'Compute' }).hover();
   await expect(page.getByRole('tooltip')).toHaveText('At least one op is running.');
-  await expect(findings(page)).toContainText('Nothing stands out.');
+  await expect(findings(page).getByRole('listitem')).toHaveCount(0);
+  await expect(findings(page)).toContainText(/Nothing looks wrong.*Conv2D take 78% of the computing/);
+  await findings(page).getByRole('button', { name: 'Show the op types' }).click();
+  await expect(tab(page, 'Ops')).toHaveAttribute('aria-selected', 'true');
 });
 
 test('a finding leads to its op in the Ops view', async ({ page }) => {
@@ -38,4 +41,5 @@ test("a pipeline's bottleneck is a finding", async ({ page }) => {
   await expect(findings(page)).toContainText('ParallelMapV2 #5 holds the input pipeline');
   await findings(page).getByRole('button', { name: 'Show the pipeline' }).click();
   await expect(tab(page, 'Pipeline')).toHaveAttribute('aria-selected', 'true');
+  await expect(page.getByText('runs only 2 calls at a time')).toHaveCount(1);
 });

@@ -63,7 +63,9 @@ test('shows that the thread pool is the limit, and lifts it', async ({ page }) =
   await page.getByRole('button', { name: 'Raise the pool to 8' }).click();
   await expectRate(page, 92.6);
   // Findings speak of the recording, whatever the sliders say.
-  await expect(inspector(page).getByRole('region', { name: 'Findings' })).toContainText('the pool has 2 threads');
+  await expect(inspector(page).getByRole('region', { name: 'Findings' })).toContainText(
+    'holds the input pipeline to 23.6 batches/s',
+  );
 });
 
 test("shows a synthetic model's name and budgets, and moves its bottleneck", async ({ page }) => {

@@ -2,7 +2,7 @@ import { groupItems } from '../model/columns.ts';
 import { EdgeKind, incomingEdges, outgoingEdges, type Graph } from '../model/graph.ts';
 import type { Selection } from '../model/selection.ts';
 import { LinkKind } from '../model/trace-details.ts';
-import type { Trace } from '../model/trace.ts';
+import { Work, type Trace } from '../model/trace.ts';
 import { selectionOfEvent, selectionOfNode } from './locate.ts';
 
 export interface Neighbour {
@@ -24,6 +24,10 @@ export interface NeighbourList {
 export interface Neighbours {
   inputs: NeighbourList;
   consumers: NeighbourList;
+  /** Of a kernel or copy: the host's call that enqueued it. */
+  launchedBy?: NeighbourList;
+  /** Of such a call: its kernels and copies. */
+  launched?: NeighbourList;
 }
 
 const MOST_NEIGHBOURS = 500;
@@ -38,15 +42,14 @@ function listOf<Item>(items: Item[], describe: (item: Item) => Neighbour): Neigh
   return { shown: items.slice(0, MOST_NEIGHBOURS).map(describe), count: items.length };
 }
 
-/** The executions that one execution reads from, and those that read from it. */
+/** What an execution reads, what reads it, and the two ends of a launch. */
 export async function eventNeighbours(trace: Trace, event: number): Promise<Neighbours> {
-  const [{ from, to, kind }, { inputs: named }] = await Promise.all([
-    trace.details.links(),
-    trace.details.event(event),
-  ]);
-  const linksAt = (ends: Uint32Array): number[] => {
+  const { from, to, kind } = await trace.details.links();
+  const linksAt = (ends: Uint32Array, end: number, ofLaunch: boolean): number[] => {
     const links: number[] = [];
-    for (let link = ends.indexOf(event); link >= 0; link = ends.indexOf(event, link + 1)) links.push(link);
+    for (let link = ends.indexOf(end); link >= 0; link = ends.indexOf(end, link + 1)) {
+      if ((kind[link] === LinkKind.Launch) === ofLaunch) links.push(link);
+    }
     return links;
   };
   const describe = (other: number, link: number): Neighbour => {
@@ -55,25 +58,37 @@ export async function eventNeighbours(trace: Trace, event: number): Promise<Neig
       kind[link] === LinkKind.Launch ? trace.strings.get(trace.labels.name[trace.label[other]]) : selection.node;
     return { label, selection, kind: LINK_KINDS[kind[link] as LinkKind] };
   };
-  const linked = linksAt(to).map((link) => describe(from[link], link));
+  const targets = (links: number[]): NeighbourList =>
+    listOf(
+      [...new Map(links.map((link) => [to[link], link])).values()].sort(
+        (a, b) => trace.startNs[to[a]] - trace.startNs[to[b]],
+      ),
+      (link) => describe(to[link], link),
+    );
+  const launches = linksAt(to, event, true);
+  // A kernel's tensors are recorded on the op that launched it.
+  const op = launches.length > 0 && trace.work[event] === Work.Kernel ? from[launches[0]] : event;
+  const linked = linksAt(to, op, false).map((link) => describe(from[link], link));
+  const written = writtenInputs((await trace.details.event(op)).inputs, linked);
+  const others = written.length > 0 ? linked.filter((link) => link.kind === 'flow') : linked;
+  return {
+    inputs: listOf([...written, ...others], (neighbour) => neighbour),
+    consumers: targets(linksAt(from, op, false)),
+    launchedBy: listOf(launches, (link) => describe(from[link], link)),
+    launched: targets(linksAt(from, event, true)),
+  };
+}
+
+/** The record's own list is in port order, and also names inputs that left no record. */
+function writtenInputs(named: string[], linked: Neighbour[]): Neighbour[] {
   const producers = new Map(linked.map(({ selection }) => [selection!.node, selection]));
-  // The record's own list is in port order, and also names inputs that left no record.
-  const written = named.map((input, port): Neighbour => {
+  return named.map((input, port) => {
     const label = input.replace(/^\^/, '');
     const node = label.replace(/:\d+$/, '');
     // `x/_7` is the unrecorded Recv of `x`.
     const selection = producers.get(node) ?? producers.get(node.replace(/(\/_\d+)+$/, '')) ?? null;
     return label === input ? { label, selection, kind: 'data', port } : { label, selection, kind: 'control' };
   });
-  const others = written.length > 0 ? linked.filter((link) => link.kind === 'launch' || link.kind === 'flow') : linked;
-  const consumers = [...new Map(linksAt(from).map((link) => [to[link], link])).values()];
-  return {
-    inputs: listOf([...written, ...others], (neighbour) => neighbour),
-    consumers: listOf(
-      consumers.sort((a, b) => trace.startNs[to[a]] - trace.startNs[to[b]]),
-      (link) => describe(to[link], link),
-    ),
-  };
 }
 
 export function nodeNeighbours(graph: Graph, graphKey: string, node: number): Neighbours {

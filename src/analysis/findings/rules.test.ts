@@ -20,8 +20,25 @@ describe('ops', () => {
   rule(
     'one op dominates',
     layers('Conv2D', 120),
-    'big takes 75% of the computing, and the other 10 ops share the rest.',
+    'big takes 75% of the computing, 120 ms of 160 ms, and 10 other ops share the rest.',
     layers('Conv2D', 7),
+  );
+
+  it('warns that one short run on a CPU can be chance', async () => {
+    const spike = (ms) => buildRun({ 'CPU 0/ops': [...repeated('MatMul', 10, 0.1, 0.1), `big:MatMul 1-${1 + ms}`] });
+    expect((await findings(spike(6)))[0].detail).toContain('another step');
+    expect((await findings(spike(60)))[0].detail).not.toContain('another step');
+  });
+
+  const eager = (op) => {
+    const others = Array.from({ length: 10 }, (_, at) => `Op${at}:Op${at} ${4 * at}-${4 * at + 4}`);
+    return buildRun({ 'GPU 0/kernels': [...others, `${op}:${op} 40-160`] });
+  };
+  rule(
+    'where ops have only types, matrix products may dominate',
+    eager('Sort'),
+    'Sort takes 75% of the computing, 120 ms of 160 ms, and 10 other ops share the rest.',
+    eager('addmm'),
   );
 
   const mixed = (op) =>
@@ -38,7 +55,7 @@ describe('ops', () => {
   rule(
     'kernels are bound by launch',
     kernels(0.005),
-    'Half of the 501 kernels take 5 µs or less, and the short gaps between them add up to 7.5 ms (75% of the step).',
+    'The median kernel takes only 5 µs, and the short gaps between them add up to 7.5 ms (75% of the step).',
     kernels(0.018),
   );
 });
@@ -85,6 +102,20 @@ describe('waiting', () => {
     beside('GPU 0/kernels 2', 'sum:NcclAllReduce', 98),
   );
 
+  it('tells copies inside a compiled program from others', async () => {
+    const [{ detail }] = await findings(beside('GPU 0/kernels 2', 'wait:copy-done', 70));
+    expect(detail).toContain('count them as kernels');
+  });
+
+  it.for([
+    ['aten::mul', 'torch.compile'],
+    ['PjitFunction(step)', 'jax.jit'],
+    ['EagerExecute', 'jit_compile=True'],
+  ])('gives the fix in the words of the framework that calls %s', async ([call, fix]) => {
+    const lanes = { 'Host/thread': [`${call} 0-0.01`], 'GPU 0/kernels': repeated('Mul', 500, 0.02, 0.005) };
+    expect((await findings(buildRun(lanes)))[0].detail).toContain(fix);
+  });
+
   const threads = (queuedMs) =>
     buildRun(
       { 'CPU 0/ops': ['a:MatMul 0-10', 'b:MatMul 10-55', 'c:MatMul 55-100'] },
@@ -110,7 +141,7 @@ describe('placement', () => {
     'GPU 0/launch': ['a:MatMul 0-0.1', 'b:MatMul 60-60.1'],
     'GPU 0/kernels': ['a:MatMul 0-39', 'b:MatMul 61-100'],
   };
-  const title = "nms runs on the CPU on the device's results, leaving GPU 0 idle for 20 ms (20% of the step).";
+  const title = 'nms runs on the CPU after ops on the device, leaving GPU 0 idle for 20 ms (20% of the step).';
   rule(
     'an op falls back to the CPU',
     buildRun(lanes, {
@@ -218,7 +249,7 @@ describe('steps', () => {
   rule(
     'the driver starts',
     driver(900),
-    'Starting the GPU driver takes 900 ms (90% of the trace), in calls such as cudaFree.',
+    'The GPU seems to be starting up for 900 ms (90% of the trace), idle during driver calls such as cudaFree.',
     driver(0),
   );
   rule(

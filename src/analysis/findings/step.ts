@@ -21,7 +21,7 @@ export interface Step extends StepSplit {
 export type TimeRule = (step: Step) => Finding | null | Promise<Finding | null>;
 
 /** One traced step varies by this much from scheduling alone, and tracing adds as much. */
-const NOISE_NS = 1e6;
+export const NOISE_NS = 1e6;
 
 export function stepOf(run: Run, mayReread: boolean): Step | null {
   const split = stepSplit(run);
@@ -76,6 +76,15 @@ export function longestEvent({ trace }: Step, range: TimeRange, accept: (event: 
     longestNs = ns;
   }
   return longest;
+}
+
+/** The host call that fills most of a gap, if one does. */
+export function hostCallIn(step: Step, gap: TimeRange): string | null {
+  const { work, strings } = step.trace;
+  const onHostNs = selfTimesNs(step.trace, gap).map((ns, event) => (work[event] <= Work.Launch ? ns : 0));
+  const timesNs = sumByString(step, 'node', onHostNs);
+  const [call] = largest(timesNs, 1).keys;
+  return timesNs[call] >= (gap.endNs - gap.startNs) / 2 ? strings.get(call) : null;
 }
 
 /** The timeline around an event, with the event selected. */

@@ -1,4 +1,5 @@
 import { formatDuration, formatPercent, plural } from '../../model/units.ts';
+import { coreShortage } from './cores.ts';
 import { canBeMadeParallel, knobKey, POOL_KEY, poolSizeOf, usesPool } from './knobs.ts';
 import { predict, type Bottleneck, type Prediction } from './prediction.ts';
 import { AUTOTUNE, optionCode, parallelCall, poolCode } from './python.ts';
@@ -16,12 +17,12 @@ import {
 } from './tree.ts';
 
 export interface Fix {
-  kind: 'parallel' | 'pool' | 'cycle' | 'filter' | 'prefetch' | 'cache';
+  kind: 'parallel' | 'pool' | 'cycle' | 'filter' | 'prefetch' | 'cache' | 'shuffle' | 'batch';
   /** What to do and why, in a sentence. */
   advice: string;
   python: string;
-  /** The what-if that tries it and the rate that it predicts, where the model can tell. */
-  trial: { settings: Settings; elementsPerSecond: number } | null;
+  /** The what-if that tries it, the rate that it predicts, and any "if …" that the rate rests on. */
+  trial: { settings: Settings; elementsPerSecond: number; condition: string } | null;
 }
 
 type Draft = Omit<Fix, 'trial'> & { settings?: Settings };
@@ -33,6 +34,9 @@ const SELECTIVE_FILTER = 0.8;
 /** Calls to try when the file gives no pool size. */
 const USUAL_CALLS = 8;
 
+/** Nodes that only hand elements on. A cache after one saves nothing, and after a repeat it never fills. */
+const HANDS_ON = /Repeat|Cache|Take|Skip|^(?:Prefetch|Root|Model|Zip|Concatenate|Shard|Range|Tensor)/;
+
 /** The most direct fix comes first. */
 export function fixesFor(pipeline: Pipeline, now: Prediction): Fix[] {
   if (!now.bottleneck) return [];
@@ -43,7 +47,10 @@ export function fixesFor(pipeline: Pipeline, now: Prediction): Fix[] {
     .map(({ settings, ...fix }) => {
       const trial = settings && predict(pipeline, { ...now.settings, ...settings });
       if (!trial?.elementsPerSecond) return { ...fix, trial: null };
-      return { ...fix, trial: { settings: trial.settings, elementsPerSecond: trial.elementsPerSecond } };
+      const condition = coreShortage(pipeline, trial)
+        ? `if the work waits on I/O or gets more than the budget's ${plural(pipeline.cpuBudget, 'core')}`
+        : '';
+      return { ...fix, trial: { settings: trial.settings, elementsPerSecond: trial.elementsPerSecond, condition } };
     });
 }
 
@@ -64,6 +71,15 @@ function widen(pipeline: Pipeline, now: Prediction, bottleneck: Bottleneck): Dra
   if (slow.name.startsWith('Filter')) {
     const advice = `Let tf.data run the predicate of ${nodeTitle(slow)} on several threads.`;
     return { kind: 'parallel', advice, python: optionCode('experimental_optimization.filter_parallelization', 'True') };
+  }
+  // A cache would freeze the order.
+  if (slow.name.startsWith('Shuffle')) {
+    const advice = `${nodeTitle(slow)} is slow, as it is while a large buffer fills. Take the model later in the run, or shuffle the file names and use a smaller buffer.`;
+    return { kind: 'shuffle', advice, python: 'dataset = dataset.shuffle(smaller_buffer_size)' };
+  }
+  if (HANDS_ON.test(slow.name)) {
+    const advice = `${nodeTitle(slow)} only hands elements on, at a cost for each. Work on fewer, larger elements: batch as early as you can.`;
+    return { kind: 'batch', advice, python: 'dataset = dataset.batch(batch_size)' };
   }
   const advice = `${nodeTitle(slow)} has no parallel form. If its output is the same each epoch, cache it just after.`;
   return { kind: 'cache', advice, python: 'dataset = dataset.cache()' };

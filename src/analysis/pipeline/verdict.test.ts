@@ -36,13 +36,12 @@ describe.each([
   });
 });
 
-test.each(expectations('corpus/data_model').filter(([path, { planted }]) => planted?.bottleneck && path.endsWith('.pb')))(
-  'the recording after the fix of %s gives its measured rate',
-  (path, { planted }) => {
-    const { elementsPerSecond } = pipelineSummary(readModel(sharedPath(path.replace('.model', '_fixed.model'))));
-    expect(errorOf(elementsPerSecond, planted.batches_per_second_fixed)).toBeLessThan(0.2);
-  },
-);
+test.each(
+  expectations('corpus/data_model').filter(([path, { planted }]) => planted?.bottleneck && path.endsWith('.pb')),
+)('the recording after the fix of %s gives its measured rate', (path, { planted }) => {
+  const { elementsPerSecond } = pipelineSummary(readModel(sharedPath(path.replace('.model', '_fixed.model'))));
+  expect(errorOf(elementsPerSecond, planted.batches_per_second_fixed)).toBeLessThan(0.2);
+});
 
 test('a healthy pipeline is not input-bound and needs no fix', () => {
   expect(pipelineVerdict(fixture('healthy'))).toMatchObject({ inputBound: false, fixes: [], warnings: [] });
@@ -68,6 +67,24 @@ test('asks to filter before a map whose output is mostly dropped', () => {
   const { fixes } = pipelineVerdict(buildModel(root, gapsOf(1)));
   expect(fixes.map(({ kind }) => kind)).toEqual(['parallel', 'filter']);
   expect(fixes[1].advice).toContain('drops 75%');
+});
+
+test.each([
+  ['Shuffle', 'shuffle'],
+  ['ForeverRepeat', 'batch'],
+  ['MemoryCacheImpl', 'batch'],
+  ['Scan', 'cache'],
+])('advises a cache only where one is safe and saves work: %s', (name, kind) => {
+  const slow = node(name, NodeClass.KNOWN_RATIO, 100, 100 * MS, { ratio: 1 }, source(100, 0));
+  expect(pipelineVerdict(buildModel(prefetch(slow), gapsOf(1))).fixes).toMatchObject([{ kind }]);
+});
+
+test("says when a fix's rate needs more cores than the budget", () => {
+  const conditionWith = (cpuBudget) => {
+    const fields = { ...gapsOf(1), optimizationParams: { cpuBudget } };
+    return pipelineVerdict(buildModel(prefetch(map(100, 100 * MS, source(100, 0))), fields)).fixes[0].trial!.condition;
+  };
+  expect([conditionWith(2n), conditionWith(32n)]).toEqual([expect.stringContaining("budget's 2 cores"), '']);
 });
 
 test('weighs the copies under an interleave together', () => {
@@ -112,6 +129,7 @@ test('has no figures for a model without times or without an output', () => {
 
 test('takes a chain too deep for recursion', () => {
   const model = buildModel(map(1, 1, source(1, 1)));
-  for (let id = 2; id <= 20_000; id++) model.nodes[id] = { ...model.nodes[1], inputs: id < 20_000 ? [BigInt(id + 1)] : [] };
+  for (let id = 2; id <= 20_000; id++)
+    model.nodes[id] = { ...model.nodes[1], inputs: id < 20_000 ? [BigInt(id + 1)] : [] };
   expect(pipelineReport(model, {})).toMatchObject({ hiddenRows: 19_000, recorded: { elementsPerSecond: 50_000 } });
 });

@@ -43,7 +43,7 @@ export function expandArgs(args: OpDef_ArgDef[], valueOf: (attr: string) => Attr
   });
 }
 
-export function tensorCount(args: readonly ArgTensors[]): number | null {
+export function tensorCount(args: readonly Pick<ArgTensors, 'count'>[]): number | null {
   return args.reduce<number | null>((total, { count }) => (total === null || count === null ? null : total + count), 0);
 }
 

@@ -1,7 +1,9 @@
-import { ArrowRight, CircleCheck } from 'lucide-react';
+import { ArrowRight } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Finding } from '../../analysis/findings/finding.ts';
+import type { Stake } from '../../analysis/findings/finding.ts';
+import type { Observation } from '../../analysis/findings/observation.ts';
 import { formatBytes, formatDuration } from '../../model/units.ts';
+import { useSession } from '../../store/session.ts';
 import { useQuery, useTarget } from '../../store/use-query.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section, Spinner } from '../ui/content.tsx';
@@ -21,17 +23,19 @@ export function FindingsPanel(): ReactNode {
     <>
       {breakdown && <BreakdownBar breakdown={breakdown} />}
       {breakdown && list === undefined && <Spinner label="Looking for what to fix" />}
-      {list && (
+      {list && (list.observation || list.findings.length > 0) && (
         <Section title="Findings">
-          {list.findings.length === 0 ? (
-            <p className={styles.none}>
-              <CircleCheck size={14} aria-hidden />
-              {list.isPartial ? 'Nothing stands out in the times.' : 'Nothing stands out.'}
-            </p>
-          ) : (
+          {list.observation && (
+            <div className={styles.observation}>
+              <Advice {...list.observation} />
+            </div>
+          )}
+          {list.findings.length > 0 && (
             <ol className={styles.list}>
               {list.findings.map((finding) => (
-                <FindingItem key={finding.rule} finding={finding} />
+                <li key={finding.rule}>
+                  <Advice {...finding} />
+                </li>
               ))}
             </ol>
           )}
@@ -46,22 +50,32 @@ export function FindingsPanel(): ReactNode {
   );
 }
 
-function FindingItem({ finding: { title, detail, stake, evidence } }: { finding: Finding }): ReactNode {
+function Advice({ title, detail, evidence, stake }: Observation & { stake?: Stake }): ReactNode {
+  // The Pipeline view opens with the same advice.
+  const isRepeated = useSession(({ view }) => view === 'pipeline' && evidence.view === 'pipeline');
+  return (
+    <>
+      <p className={styles.title}>{title}</p>
+      {!isRepeated && (
+        <>
+          <p className={styles.detail}>{detail}</p>
+          <footer className={styles.footer}>
+            <Button variant="link" className={styles.link} onClick={() => showEvidence(evidence)}>
+              {evidence.label}
+              <ArrowRight size={12} aria-hidden />
+            </Button>
+            {stake && <AtStake stake={stake} />}
+          </footer>
+        </>
+      )}
+    </>
+  );
+}
+
+function AtStake({ stake }: { stake: Stake }): ReactNode {
   const [amount, definition] =
     'ns' in stake
       ? [formatDuration(stake.ns), 'The most time that a fix could save. Findings can overlap, so these do not add up.']
       : [formatBytes(stake.bytes), 'The most that a fix could take off the peak.'];
-  return (
-    <li>
-      <p className={styles.title}>{title}</p>
-      <p className={styles.detail}>{detail}</p>
-      <footer>
-        <Button variant="link" className={styles.link} onClick={() => showEvidence(evidence)}>
-          {evidence.label}
-          <ArrowRight size={12} aria-hidden />
-        </Button>
-        <Term definition={definition}>{amount} at stake</Term>
-      </footer>
-    </li>
-  );
+  return <Term definition={definition}>{amount} at stake</Term>;
 }

@@ -10,11 +10,11 @@ import { useQuery } from '../../store/use-query.ts';
 import { GraphNodeSection } from '../graph/GraphNodeSection.tsx';
 import { SignatureSection } from '../registry/SignatureSection.tsx';
 import { Button } from '../ui/Button.tsx';
-import { CopyButton, Note, Section, Swatch, WrappedPath } from '../ui/content.tsx';
-import { Facts } from '../ui/Facts.tsx';
+import { CopyButton, Note, Swatch, WrappedPath } from '../ui/content.tsx';
 import { useTheme } from '../ui/use-theme.ts';
 import { ExecutionSection, RunsSection } from './TimeSections.tsx';
 import styles from './inspector.module.css';
+import { RecordedDetails } from './RecordedDetails.tsx';
 import { NeighbourSection, OutputsSection } from './TensorSections.tsx';
 
 export function OpPanel({ selection }: { selection: Selection }): ReactNode {
@@ -45,22 +45,13 @@ export function OpPanel({ selection }: { selection: Selection }): ReactNode {
           )}
           {selected.runs && <RunsSection runs={selected.runs} execution={selected.execution} />}
           <OutputsSection outputs={selected.outputs} names={ownSignature?.outputNames ?? []} />
-          {neighbours && (
-            <NeighbourSection title="Inputs" list={neighbours.inputs} names={ownSignature?.inputNames ?? []} />
-          )}
-          {neighbours && <NeighbourSection title="Consumers" list={neighbours.consumers} names={[]} />}
+          <NeighbourSection title="Launched by" list={neighbours?.launchedBy} />
+          <NeighbourSection title="Launched" list={neighbours?.launched} />
+          <NeighbourSection title="Inputs" list={neighbours?.inputs} names={ownSignature?.inputNames} />
+          <NeighbourSection title="Consumers" list={neighbours?.consumers} />
           <GraphNodeSection selection={selection} />
           <SignatureSection signature={ownSignature} />
-          {selected.execution && selected.execution.fields.length > 0 && (
-            <Section title="Recorded details">
-              <Facts
-                facts={selected.execution.fields.map(({ name, value }) => ({
-                  label: name,
-                  value: <span className={styles.long}>{value}</span>,
-                }))}
-              />
-            </Section>
-          )}
+          <RecordedDetails fields={selected.execution?.fields ?? []} />
         </>
       )}
     </div>

@@ -21,7 +21,7 @@ export function SummaryPanel({ painted }: { painted: boolean }): ReactNode {
   if (painted && !begun) setBegun(true);
   const { data: overview } = useQuery('overview', begun ? null : undefined);
   if (!overview) return <Spinner label="Summing up" />;
-  const { type, warnings, trace, graph, verdict, registry, costliest } = overview;
+  const { type, warnings, trace, graph, pipeline, registry, costliest } = overview;
   return (
     <>
       <Section title="Summary" aside={type.split('.').at(-1)!.replace('chrome_trace', 'Chrome JSON')}>
@@ -35,11 +35,6 @@ export function SummaryPanel({ painted }: { painted: boolean }): ReactNode {
             <TraceFigures trace={trace} />
           </Boundary>
         )}
-        {verdict && (
-          <p>
-            <strong>{verdict.headline}:</strong> {verdict.sentence}
-          </p>
-        )}
         <Facts
           facts={[
             ...(trace ? workFacts(trace.timeNs) : []),
@@ -52,6 +47,7 @@ export function SummaryPanel({ painted }: { painted: boolean }): ReactNode {
               ),
             },
             graph && graph.functions > 0 && { label: 'Functions', value: formatCount(graph.functions) },
+            pipeline && { label: 'Input pipeline', value: plural(pipeline.nodes, 'node') },
             registry && {
               label: 'Op registry',
               value: `${plural(registry.ops, 'op')}, ${formatCount(registry.deprecated)} deprecated`,

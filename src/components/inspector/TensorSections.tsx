@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { Neighbour, NeighbourList } from '../../analysis/neighbours.ts';
 import type { OutputDetail } from '../../model/trace-details.ts';
-import { formatBytes, formatCount, plural } from '../../model/units.ts';
+import { formatBytes, formatCount, formatDuration, plural } from '../../model/units.ts';
 import { Button } from '../ui/Button.tsx';
 import { Badge, PathText, Section } from '../ui/content.tsx';
 import { NodeLink } from '../ui/NodeLink.tsx';
@@ -67,20 +67,25 @@ export function OutputsSection({ outputs, names }: { outputs: OutputDetail[]; na
 export function NeighbourSection({
   title,
   list,
-  names,
+  names = [],
 }: {
   title: string;
-  list: NeighbourList;
-  names: string[];
+  list: NeighbourList | undefined;
+  names?: string[];
 }): ReactNode {
   const row = ({ label, selection, kind, port }: Neighbour, index: number): ReactNode => (
     <li key={index}>
       {port !== undefined && <span className={styles.port}>{names[port] ?? port}</span>}
       {selection ? <NodeLink selection={selection} label={label} /> : <PathText>{label}</PathText>}
-      {kind !== 'data' && <Badge>{kind}</Badge>}
+      {kind === 'launch' ? (
+        <span className={styles.time}>{formatDuration(selection?.durationNs ?? NaN)}</span>
+      ) : (
+        kind !== 'data' && <Badge>{kind}</Badge>
+      )}
     </li>
   );
   return (
+    list &&
     list.count > 0 && (
       <Section title={title} aside={formatCount(list.count)}>
         <Folded count={list.count}>{list.shown.map(row)}</Folded>

@@ -6,7 +6,7 @@ import { Note, Section } from '../ui/content.tsx';
 import { Facts, Figures } from '../ui/Facts.tsx';
 import { Histogram } from '../ui/Histogram.tsx';
 import { Term } from '../ui/overlays.tsx';
-import styles from './inspector.module.css';
+import { LongText } from './RecordedDetails.tsx';
 import { workFacts } from './work-facts.ts';
 
 type Runs = NonNullable<SelectedOp['runs']>;
@@ -53,18 +53,19 @@ export function ExecutionSection({
         facts={[
           name !== selection.node && {
             label: work === Work.Kernel ? 'Kernel' : 'Name',
-            value: <span className={styles.long}>{name}</span>,
+            value: <LongText text={name} />,
           },
           queueDelayNs !== undefined && {
             label: 'Queued for',
             value: formatDuration(queueDelayNs),
             definition: 'From becoming ready to being taken up by a thread.',
           },
-          computeEndNs !== undefined && {
-            label: 'Computing',
-            value: formatDuration(computeEndNs - computeStartNs),
-            definition: 'Inside the op’s own code. The rest of its bar is preparing inputs and handing on outputs.',
-          },
+          computeEndNs !== undefined &&
+            work === Work.Cpu && {
+              label: 'Computing',
+              value: formatDuration(computeEndNs - computeStartNs),
+              definition: 'Inside the op’s own code. The rest of its bar is preparing inputs and handing on outputs.',
+            },
           transfer && { label: 'Direction', value: transfer.direction },
           transfer?.bytes ? { label: 'Size', value: formatBytes(transfer.bytes) } : null,
           transfer?.bytes && durationNs > 0

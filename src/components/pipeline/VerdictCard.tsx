@@ -43,6 +43,7 @@ function FixRow({ fix: { advice, python, trial }, many }: { fix: Fix; many: stri
     <div className={styles.fix}>
       <p>
         <strong>Fix.</strong> {advice}
+        {trial?.condition && <span className="muted"> The predicted rate holds {trial.condition}.</span>}
       </p>
       <CodeBlock code={python} />
       {trial && (

@@ -1,10 +1,13 @@
 import { breakdown, type Breakdown } from '../../analysis/breakdown.ts';
 import { findings, type Finding } from '../../analysis/findings/index.ts';
+import { observation, type Observation } from '../../analysis/findings/observation.ts';
 import { REREAD_EVENTS } from '../../model/limits.ts';
 import type { Run } from '../../model/profile.ts';
 
 export interface FindingsList {
   findings: Finding[];
+  /** Only where no finding is about time. */
+  observation: Observation | null;
   /** The rules that read the file again were left out. */
   isPartial: boolean;
 }
@@ -16,6 +19,11 @@ export const findingsQueries = {
   async findingsList(run: Run, { thorough }: { thorough: boolean }): Promise<FindingsList | null> {
     if (!run.trace && !run.pipeline) return null;
     const isPartial = !thorough && (run.trace?.eventCount ?? 0) > REREAD_EVENTS;
-    return { findings: await findings(run, {}, !isPartial), isPartial };
+    const found = await findings(run, {}, !isPartial);
+    return {
+      findings: found,
+      observation: found.some(({ stake }) => 'ns' in stake) ? null : observation(run),
+      isPartial,
+    };
   },
 };

@@ -1,7 +1,8 @@
+import { greatest } from 'd3-array';
 import { binValues, type Bins } from '../../analysis/bins.ts';
-import { findEvent, findNode, selectionOfEvent } from '../../analysis/locate.ts';
+import { eventsOfNode, findEvent, findNode, selectionOfEvent } from '../../analysis/locate.ts';
 import { matchingLabels } from '../../analysis/matching-labels.ts';
-import { eventNeighbours, nodeNeighbours, type Neighbours } from '../../analysis/neighbours.ts';
+import { eventNeighbours, nodeNeighbours, type NeighbourList, type Neighbours } from '../../analysis/neighbours.ts';
 import { runQuantileNs, runTimesNs } from '../../analysis/run-times.ts';
 import { selfTimesNs } from '../../analysis/self-time.ts';
 import { totalRow, type TotalRow } from '../../analysis/totals.ts';
@@ -10,7 +11,7 @@ import type { Run } from '../../model/profile.ts';
 import { searchMatcher } from '../../model/search.ts';
 import type { Selection } from '../../model/selection.ts';
 import type { EventDetail, OutputDetail } from '../../model/trace-details.ts';
-import { laneOf, nodeIdOf, type Trace, type Work } from '../../model/trace.ts';
+import { laneOf, nodeIdOf, Work, type Trace } from '../../model/trace.ts';
 import { nodeTotals } from './overview.ts';
 
 export interface Execution extends EventDetail {
@@ -64,6 +65,19 @@ function describeRuns(run: Run, trace: Trace, event: number): SelectedOp['runs']
   return { ...totalRow(table, row), medianNs: runQuantileNs(table, row, 0.5), longestNs: bins.max, bins };
 }
 
+/** A kernel's outputs are on its op's last launch before it. This needs no links, which take a pass over the file. */
+async function launchOutputs(trace: Trace, kernel: number, node: string): Promise<OutputDetail[]> {
+  const { work, startNs } = trace;
+  const launches = eventsOfNode(trace, node).filter((one) => work[one] === Work.Launch);
+  // The device's clock can run a little behind the host's.
+  const launch =
+    greatest(
+      launches.filter((one) => startNs[one] <= startNs[kernel]),
+      (one) => startNs[one],
+    ) ?? launches.at(0);
+  return launch === undefined ? [] : (await trace.details.event(launch)).outputs;
+}
+
 function graphOutputs({ outputs, strings }: Graph, node: number): OutputDetail[] {
   return Array.from(outputs.bytes.subarray(outputs.start[node], outputs.start[node + 1]), (bytes, slot) => ({
     slot,
@@ -92,9 +106,11 @@ async function selectedOp(run: Run, selection: Selection): Promise<SelectedOp | 
     );
   }
   const execution = await describeExecution(trace, event);
+  const isBareKernel = execution.work === Work.Kernel && execution.outputs.length === 0;
+  const outputs = isBareKernel ? await launchOutputs(trace, event, selection.node) : execution.outputs;
   return {
     ...inGraph,
-    ...(execution.outputs.length > 0 && { outputs: execution.outputs }),
+    ...(outputs.length > 0 && { outputs }),
     op: trace.strings.get(trace.labels.op[trace.label[event]]),
     execution,
     runs: describeRuns(run, trace, event),
@@ -106,14 +122,17 @@ async function selectedNeighbours(run: Run, selection: Selection): Promise<Neigh
   const event = run.trace ? findEvent(run.trace, selection, run.window) : -1;
   const located = await locateNode(run, selection);
   const ofNode = located && nodeNeighbours(located.graph, located.key, located.node);
-  if (!run.trace || event < 0 || (ofNode && selection.startNs === undefined)) return ofNode;
+  if (!run.trace || event < 0) return ofNode;
+  const isWholeNode = ofNode && selection.startNs === undefined;
+  if (isWholeNode && run.trace.work[event] === Work.Cpu) return ofNode;
   const ofEvent = await eventNeighbours(run.trace, event);
+  if (isWholeNode) return { ...ofEvent, ...ofNode };
   // An input that never ran, such as a Recv, is still a node of the graph.
   const graphInputs = new Map(ofNode?.inputs.shown.map(({ label, selection: input }) => [label, input]));
   for (const input of ofEvent.inputs.shown) input.selection ??= graphInputs.get(input.label) ?? null;
-  const orNodes = (side: keyof Neighbours): Neighbours[typeof side] =>
+  const orNodes = (side: 'inputs' | 'consumers'): NeighbourList =>
     (ofEvent[side].count > 0 || !ofNode ? ofEvent : ofNode)[side];
-  return { inputs: orNodes('inputs'), consumers: orNodes('consumers') };
+  return { ...ofEvent, inputs: orNodes('inputs'), consumers: orNodes('consumers') };
 }
 
 /** For the command palette: the costliest nodes of the trace that match, then those of the graph. */

@@ -1,6 +1,6 @@
 import { costTimesNs } from '../../analysis/graph/weights.ts';
 import { selectionOfNode } from '../../analysis/locate.ts';
-import { pipelineVerdict, type Verdict } from '../../analysis/pipeline/verdict.ts';
+import { pipelineOf } from '../../analysis/pipeline/tree.ts';
 import { registrySummary, type RegistrySummary } from '../../analysis/registry/summary.ts';
 import { timeByWork, totals, type Totals } from '../../analysis/totals.ts';
 import { rangeOf } from '../../analysis/window.ts';
@@ -25,7 +25,7 @@ export interface Overview {
   warnings: string[];
   trace: { events: number; spanNs: number; timeNs: TimeByWork; quickToReread: boolean } | null;
   graph: { title: string; nodes: number; functions: number } | null;
-  verdict: Verdict | null;
+  pipeline: { nodes: number } | null;
   registry: RegistrySummary | null;
   costliest: CostlyNode[];
 }
@@ -89,7 +89,7 @@ async function overview(run: Run): Promise<Overview> {
           functions: run.graphs.filter(({ kind }) => kind === 'function').length,
         }
       : null,
-    verdict: run.pipeline && pipelineVerdict(run.pipeline),
+    pipeline: run.pipeline && { nodes: pipelineOf(run.pipeline).nodes.length },
     registry: run.opList && registrySummary(run.opList),
     costliest: await costliest(run),
   };

@@ -6,6 +6,7 @@ import { coveredNs } from '../../busy.ts';
 import { cpuOpTest } from '../../step-split.ts';
 import { firstAbove } from '../../window.ts';
 import type { Finding } from '../finding.ts';
+import { remediesFor } from '../remedies.ts';
 import {
   deviceName,
   eventEvidence,
@@ -55,9 +56,8 @@ export async function cpuFallback(step: Step): Promise<Finding | null> {
   );
   return {
     rule: 'cpu-fallback',
-    title: `${listed(nodes)} ${nodes.length === 1 ? 'runs' : 'run'} on the CPU on the device's results, leaving ${deviceName(step)} idle for ${timeAndShare(step, ns)}.`,
-    detail:
-      'Look for a tf.device scope that pins it there, or a data type that has no GPU kernel, such as int32 or string. tf.debugging.set_log_device_placement(True) shows where each op goes.',
+    title: `${listed(nodes)} ${nodes.length === 1 ? 'runs' : 'run'} on the CPU after ops on the device, leaving ${deviceName(step)} idle for ${timeAndShare(step, ns)}.`,
+    detail: remediesFor(trace).placement,
     nodes,
     stake: timeStake(step, ns),
     evidence: eventEvidence(step, event, 'Show it in the timeline'),

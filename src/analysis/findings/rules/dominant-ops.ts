@@ -1,6 +1,7 @@
-import { formatCount, formatPercent } from '../../../model/units.ts';
+import { formatCount, formatDuration, formatPercent } from '../../../model/units.ts';
 import { partNs } from '../../breakdown.ts';
 import type { Finding } from '../finding.ts';
+import { remediesFor } from '../remedies.ts';
 import { computeTimesNs, largest, listed, matters, sumByString, timeStake, type Step } from '../step.ts';
 
 /** More ops than this are not "a few", and cannot be fixed one by one. */
@@ -15,8 +16,18 @@ const STANDS_OUT = 2;
 const TYPE_SHARE = 0.35;
 /** Speeding up the computing helps little while the step goes elsewhere. */
 const STEP_SHARE = 0.2;
-/** Matrix products and convolutions are where a healthy model's time goes. A fusion can be anything. */
-const EXPECTED_TYPES = /matmul|conv(?!ert)|gemm|einsum|dot|mm$|linear|fusion|custom.call|attention|rnn|lstm|gru|xla/i;
+/** A busy machine can keep a thread off its core for a time slice or two. */
+const PREEMPTED_NS = 10e6;
+
+/** Matrix products and convolutions are where a healthy model's time goes. */
+export function isContraction(type: string): boolean {
+  return /matmul|conv(?!ert)|gemm|einsum|dot|mm$|(?<!bi|tri)linear|attention|rnn|lstm|gru/i.test(type);
+}
+
+/** A fusion or a compiled cluster can be anything. */
+function isExpected(type: string): boolean {
+  return isContraction(type) || /fusion|custom.call|xla|^triton_/i.test(type);
+}
 
 export function dominantOps(step: Step): Finding | null {
   return dominantNodes(step) ?? dominantType(step);
@@ -32,11 +43,13 @@ function dominantNodes(step: Step): Finding | null {
     const ns = (sumNs / total) * partNs(step, 'compute');
     if (!matters(step, ns, STEP_SHARE)) return null;
     const nodes = keys.slice(0, count).map((key) => step.trace.strings.get(key));
+    if (namesOnlyTypes(step) && nodes.some(isExpected)) return null;
+    const mayBeChance = step.accelerators.length === 0 && step.stepCount <= 1 && timesNs[keys[0]] < PREEMPTED_NS;
+    const chance = mayBeChance ? 'A busy machine can hold up any op this long, so see that another step agrees. ' : '';
     return {
       rule: 'dominant-ops',
-      title: `${listed(nodes)} ${count === 1 ? 'takes' : 'take'} ${formatPercent(sumNs / total)} of the computing, and the other ${formatCount(keyCount - count)} ops share the rest.`,
-      detail:
-        'Start here: check the shapes and data type for a surprise, then try a smaller size or a lower precision.',
+      title: `${listed(nodes)} ${count === 1 ? 'takes' : 'take'} ${formatPercent(sumNs / total)} of the computing, ${formatDuration(sumNs)} of ${formatDuration(total)}, and ${formatCount(keyCount - count)} other ops share the rest.`,
+      detail: `${chance}Check the shapes and data type for a surprise, then try a smaller size or a lower precision.`,
       nodes,
       stake: timeStake(step, ns),
       evidence: { view: 'ops', label: 'Show the ops by time', groupBy: 'node', selection: { node: nodes[0] } },
@@ -45,13 +58,18 @@ function dominantNodes(step: Step): Finding | null {
   return null;
 }
 
+/** In eager mode and in PyTorch an op has no name but its type, so one "node" is every layer of that type. */
+function namesOnlyTypes({ trace: { labels } }: Step): boolean {
+  return labels.node.every((node, label) => node === labels.op[label]);
+}
+
 function dominantType(step: Step): Finding | null {
   const { trace } = step;
   const timesNs = sumByString(step, 'op', computeTimesNs(step));
   const { keys, keyCount, total } = largest(timesNs, 2);
   // Without op types, a name says nothing of what is expected.
   const isOpType = (key: number): boolean => trace.labels.isOp[trace.labels.op.indexOf(key)] === 1;
-  const type = keys.find((key) => isOpType(key) && !EXPECTED_TYPES.test(trace.strings.get(key)));
+  const type = keys.find((key) => isOpType(key) && !isExpected(trace.strings.get(key)));
   if (type === undefined || keyCount <= FEW || timesNs[type] < TYPE_SHARE * total) return null;
   const ns = (timesNs[type] / total) * partNs(step, 'compute');
   if (!matters(step, ns, STEP_SHARE)) return null;
@@ -60,8 +78,7 @@ function dominantType(step: Step): Finding | null {
   return {
     rule: 'dominant-ops',
     title: `${name} ops take ${formatPercent(timesNs[type] / total)} of the computing, though they are not matrix products or convolutions.`,
-    detail:
-      'See whether the model needs them all: casts and transposes often come from mixed types or layouts. Compiling with XLA fuses elementwise ops into their neighbours.',
+    detail: `See whether the model needs them all: casts and transposes often come from mixed types or layouts. Compiling (${remediesFor(trace).compile}) fuses elementwise ops into their neighbours.`,
     nodes: largest(sumByString(step, 'node', ofType), FEW).keys.map((key) => trace.strings.get(key)),
     stake: timeStake(step, ns),
     evidence: { view: 'ops', label: 'Show these ops', groupBy: 'node', search: name },

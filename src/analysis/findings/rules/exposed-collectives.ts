@@ -2,6 +2,7 @@ import { partNs } from '../../breakdown.ts';
 import { longestInterval } from '../../intervals.ts';
 import { labelRoles, Role } from '../../roles.ts';
 import type { Finding } from '../finding.ts';
+import { remediesFor } from '../remedies.ts';
 import { deviceName, eventEvidence, longestEvent, matters, timeAndShare, timeStake, type Step } from '../step.ts';
 
 /** The last gradients can never be hidden, and cost a well-tuned job a few percent. */
@@ -17,8 +18,7 @@ export function exposedCollectives(step: Step): Finding | null {
   return {
     rule: 'exposed-collectives',
     title: `Collectives run on ${deviceName(step)} with no computing to hide them for ${timeAndShare(step, ns)}.`,
-    detail:
-      'Reduce gradients in several packs as they become ready (bytes_per_pack), in a smaller type, or less often by accumulating them. A collective also waits for the slowest replica, so check that the replicas are even.',
+    detail: `Reduce gradients in several packs as they become ready (${remediesFor(step.trace).packGradients}), in a smaller type, or less often by accumulating them. A collective also waits for the slowest replica, so check that the replicas are even.`,
     nodes: [evidence.selection.node],
     stake: timeStake(step, ns),
     evidence,

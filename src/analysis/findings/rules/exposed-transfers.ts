@@ -1,4 +1,5 @@
 import { laneOf, Work } from '../../../model/trace.ts';
+import { formatDuration } from '../../../model/units.ts';
 import { partNs } from '../../breakdown.ts';
 import { longestInterval } from '../../intervals.ts';
 import { labelRoles, Role } from '../../roles.ts';
@@ -18,6 +19,15 @@ import {
 
 /** Every step copies its batch in and its loss out, which should stay well under this. */
 const STEP_SHARE = 0.1;
+
+const ADVICE = {
+  network:
+    'Send less: keep variables on the task that uses them, add up gradients before they are sent, or send them in a smaller type.',
+  device:
+    'Keep tensors on the device between ops and between steps, copy them in a smaller type, or start each copy sooner so that computing hides it.',
+  compiled:
+    'These waits are ops of the compiled program, so other views count them as kernels. If it keeps arrays in host memory, offload fewer of them, or in a smaller type.',
+};
 
 export async function exposedTransfers(step: Step): Promise<Finding | null> {
   const { trace } = step;
@@ -41,6 +51,8 @@ export async function exposedTransfers(step: Step): Promise<Finding | null> {
   const isNetwork = trace.devices[trace.lanes[laneOf(trace, event)].device].kind === 'cpu';
   const what = isNetwork ? 'network transfers' : 'copies';
   const evidence = eventEvidence(step, event, 'Show the longest');
+  const advice = ADVICE[trace.work[event] === Work.Kernel ? 'compiled' : isNetwork ? 'network' : 'device'];
+  const beside = isOnPath && matters(step, ns - exposedNs, 0);
   return {
     rule: 'exposed-transfers',
     title: sentence(
@@ -48,11 +60,11 @@ export async function exposedTransfers(step: Step): Promise<Finding | null> {
         ? `${what} on the chain that ended the step take ${timeAndShare(step, ns)}`
         : `${deviceName(step)} does nothing but wait for ${what} for ${timeAndShare(step, ns)}`,
     ),
-    detail: isNetwork
-      ? 'Send less: keep variables on the task that uses them, add up gradients before they are sent, or send them in a smaller type.'
-      : 'Keep tensors on the device between ops and between steps, copy them in a smaller type, or start each copy sooner so that computing hides it.',
+    detail: beside
+      ? `Other ops run during all but ${formatDuration(exposedNs)} of that, but the step still waits. ${advice}`
+      : advice,
     nodes: [evidence.selection.node],
     stake: timeStake(step, ns),
-    evidence,
+    evidence: { ...evidence, showsChain: isOnPath },
   };
 }

@@ -1,28 +1,16 @@
 import { maxIndex, mean, minIndex } from 'd3-array';
-import { deviceTitle, Work, type TimeRange } from '../../../model/trace.ts';
+import { deviceTitle } from '../../../model/trace.ts';
 import { formatDuration } from '../../../model/units.ts';
 import { lengthNs, longestInterval } from '../../intervals.ts';
-import { selfTimesNs } from '../../self-time.ts';
 import type { Finding } from '../finding.ts';
-import {
-  deviceName,
-  isSteps,
-  largest,
-  matters,
-  sentence,
-  sumByString,
-  timeAndShare,
-  timeStake,
-  type Step,
-} from '../step.ts';
+import { remediesFor } from '../remedies.ts';
+import { deviceName, hostCallIn, isSteps, matters, sentence, timeAndShare, timeStake, type Step } from '../step.ts';
 import { DISPATCH_GAP_NS } from './tiny-ops.ts';
 
 /** Some idling between steps is normal. At this much, the device is not what limits the step. */
 const STEP_SHARE = 0.4;
 /** A device that idles this much more of the step than the average one has a cause of its own. */
 const UNEVEN_SHARE = 0.15;
-/** A host call is named when it fills this much of the longest gap. */
-const GAP_SHARE = 0.5;
 /** On a CPU, a caller blocks while the runtime works outside any traced op. That is not idling. */
 const BLOCKING_CALL = /wait|block|sync|KernelAndDeviceFunc|Execut/i;
 
@@ -41,7 +29,9 @@ export function idleDevice(step: Step): Finding | null {
   const call = isUneven ? null : hostCallIn(step, gap);
   if (accelerators.length === 0 && BLOCKING_CALL.test(call ?? '')) return null;
   const device = isUneven ? deviceTitle(trace.devices[accelerators[idlest]]) : deviceName(step);
-  const where = call ? `in ${call}` : 'mostly outside anything traced, as it is when it runs Python or compiles';
+  const where = call
+    ? `in ${call}`
+    : `mostly outside anything traced, as when it runs Python or compiles; ${remediesFor(trace).tracePython} would show what`;
   return {
     rule: 'idle-device',
     title: sentence(
@@ -64,12 +54,4 @@ function lateStart(step: Step): string {
   if (!matters(step, lateNs, STEP_SHARE)) return '';
   const title = (place: number): string => deviceTitle(step.trace.devices[step.accelerators[place]]);
   return `${title(last)} starts ${formatDuration(lateNs)} after ${title(first)}. `;
-}
-
-function hostCallIn(step: Step, gap: TimeRange): string | null {
-  const { work, strings } = step.trace;
-  const onHostNs = selfTimesNs(step.trace, gap).map((ns, event) => (work[event] <= Work.Launch ? ns : 0));
-  const timesNs = sumByString(step, 'node', onHostNs);
-  const [call] = largest(timesNs, 1).keys;
-  return timesNs[call] >= GAP_SHARE * (gap.endNs - gap.startNs) ? strings.get(call) : null;
 }

@@ -2,6 +2,7 @@ import { partNs } from '../../breakdown.ts';
 import { longestInterval } from '../../intervals.ts';
 import { labelRoles, Role } from '../../roles.ts';
 import type { Finding } from '../finding.ts';
+import { remediesFor } from '../remedies.ts';
 import {
   deviceName,
   eventEvidence,
@@ -26,9 +27,7 @@ export function inputWait(step: Step): Finding | null {
   return {
     rule: 'input-wait',
     title: sentence(`${deviceName(step)} waits for input for ${timeAndShare(step, ns)}`),
-    detail: evidence.selection.node.includes('DataLoader')
-      ? 'Give the DataLoader more workers, and set pin_memory=True.'
-      : 'End the pipeline with prefetch(tf.data.AUTOTUNE), and give its maps and interleaves num_parallel_calls. Open its tf.data model here to find the slowest stage.',
+    detail: remediesFor(step.trace).input,
     nodes: [evidence.selection.node],
     stake: timeStake(step, ns),
     evidence,

@@ -21,7 +21,7 @@ const STARTING_CALL_NS = 100e6;
 const DRIVER_CALL = /^(?:cu|cuda|hip)[A-Z]/;
 const TUNED_OPS = /conv(?!ert)/i;
 const ADVICE =
-  'This happens once, or once for each new shape, so these times do not describe a usual step. Run a few steps before profiling.';
+  'This happens once, or once for each new shape, so these times do not describe a usual step. Run a few steps before profiling, or drag across a later part of the timeline to total it alone.';
 
 export async function oneTimeWork(step: Step): Promise<Finding | null> {
   const found = [setup(step), deviceStart(step), driverStart(step), await autotuning(step)].filter(
@@ -84,7 +84,7 @@ function driverStart(step: Step): OneTimeWork | null {
     ns,
     event,
     title: (_, time) =>
-      `Starting the GPU driver takes ${time}, in calls such as ${trace.strings.get(trace.labels.name[trace.label[event]])}.`,
+      `The GPU seems to be starting up for ${time}, idle during driver calls such as ${trace.strings.get(trace.labels.name[trace.label[event]])}.`,
   };
 }
 

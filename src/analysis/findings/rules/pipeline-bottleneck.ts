@@ -21,7 +21,9 @@ export function pipelineBottleneck(model: ModelProto, settings: Settings): Findi
   const [one, many] = outputNoun(pipeline);
   const slow = nodeTitle(now.nodes[bottleneck.node]);
   const [fix] = verdictOf(pipeline, now).fixes;
-  const trial = fix?.trial ? ` The model then predicts ${formatNumber(fix.trial.elementsPerSecond)} ${many}/s.` : '';
+  const trial = fix?.trial
+    ? ` The model then predicts ${formatNumber(fix.trial.elementsPerSecond)} ${many}/s${fix.trial.condition && `, ${fix.trial.condition}`}.`
+    : '';
   const wait = `${formatDuration(ns)} for each ${one}, ${formatPercent(share)} of its time`;
   return {
     rule: 'pipeline-bottleneck',

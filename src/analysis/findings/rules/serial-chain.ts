@@ -3,6 +3,7 @@ import { formatCount, formatDuration } from '../../../model/units.ts';
 import { subjectOf } from '../../breakdown.ts';
 import { tracedPath } from '../../traced-path.ts';
 import type { Finding } from '../finding.ts';
+import { remediesFor } from '../remedies.ts';
 import { computeTimesNs, eventEvidence, largest, matters, timeAndShare, timeStake, type Step } from '../step.ts';
 
 /** The chain is the step when its ops run for this much of it. */
@@ -44,7 +45,7 @@ export async function serialChain(step: Step): Promise<Finding | null> {
     detail:
       deviceCount > 1
         ? 'Split the batch into micro-batches so that the devices overlap, or give each device a whole replica.'
-        : 'More cores will not help. Give each op more work with a larger batch, fuse the chain by compiling (jit_compile=True), or run several steps at once.',
+        : `More cores will not help. Give each op more work with a larger batch, fuse the chain by compiling (${remediesFor(step.trace).compile}), or run several steps at once.`,
     nodes: [evidence.selection.node],
     stake: timeStake(step, ns),
     evidence,

@@ -1,7 +1,8 @@
 import { median } from 'd3-array';
-import { formatCount, formatDuration } from '../../../model/units.ts';
+import { formatDuration } from '../../../model/units.ts';
 import { lengthNs } from '../../intervals.ts';
 import type { Finding } from '../finding.ts';
+import { remediesFor } from '../remedies.ts';
 import { computeTimesNs, matters, timeAndShare, timeStake, type Step } from '../step.ts';
 
 /** Dispatching an op or launching a kernel costs the host 5 to 20 µs, so a longer one hides the next launch. */
@@ -21,14 +22,15 @@ export function tinyOps(step: Step): Finding | null {
   const medianNs = median(timesNs) ?? Infinity;
   if (timesNs.length < LEAST_RUNS || medianNs > TINY_NS) return null;
   const onDevice = step.accelerators.length > 0;
+  const cause = onDevice
+    ? 'The host cannot launch kernels as fast as they finish.'
+    : 'Scheduling each op costs as much as running it.';
   const { startNs, endNs } = step.shares[0].compute;
   const middle = startNs.length >> 1;
   return {
     rule: 'tiny-ops',
-    title: `Half of the ${formatCount(timesNs.length)} ${onDevice ? 'kernels' : 'op runs'} take ${formatDuration(medianNs)} or less, and the short gaps between them add up to ${timeAndShare(step, gapsNs)}.`,
-    detail: onDevice
-      ? 'The host cannot launch kernels as fast as they finish. Fuse them by compiling (jit_compile=True, or torch.compile), or use a larger batch. Tracing widens these gaps.'
-      : 'Scheduling each op costs as much as running it. Fuse them by compiling (jit_compile=True), or use a larger batch. Tracing widens these gaps.',
+    title: `The median ${onDevice ? 'kernel' : 'op'} takes only ${formatDuration(medianNs)}, and the short gaps between them add up to ${timeAndShare(step, gapsNs)}.`,
+    detail: `${cause} Fuse them by compiling (${remediesFor(step.trace).compile}), or use a larger batch. Tracing widens these gaps.`,
     nodes: [],
     stake: timeStake(step, gapsNs),
     evidence: {

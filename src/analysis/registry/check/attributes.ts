@@ -5,6 +5,9 @@ import { attrOf, REF_OFFSET } from '../ports.ts';
 import { allowedValuesOf } from '../signature.ts';
 import { MATCH_VERSIONS, REBUILD, type Fault } from './faults.ts';
 
+/** Recent exporters put it on every variable, and no option leaves it out. */
+const LABEL_ATTRIBUTE = 'debug_name';
+
 /** `exported` holds the op as other runtimes define it: only they know the defaults of newer attributes. */
 export function attributeFaults(node: NodeDef, op: OpDef, exported: OpDef[]): Fault[] {
   const unknown = Object.entries(node.attr)
@@ -33,12 +36,15 @@ function unknownAttribute(op: OpDef, name: string, value: AttrValue, exported: O
         'Older runtimes refuse an unknown attribute. Export with strip_default_attrs=True: the model is unchanged.',
     };
   }
-  const consequence = 'Older runtimes refuse an unknown attribute; newer ones ignore it, which may change the result.';
+  const remedy =
+    name === LABEL_ATTRIBUTE
+      ? 'Older runtimes refuse an unknown attribute; newer ones ignore it. This one is only a label: delete it from the nodes, and the model is unchanged.'
+      : `Older runtimes refuse an unknown attribute; newer ones ignore it, which may change the result. ${MATCH_VERSIONS}, or build it without this option.`;
   return {
     kind: 'unknown-attribute',
     severity: 'warning',
     message: usual ? `${fault}, and it is not at its default, ${formatAttrValue(usual)}.` : `${fault}.`,
-    remedy: `${consequence} ${MATCH_VERSIONS}, or build it without this option.`,
+    remedy,
     detail: `${name} = ${formatAttrValue(value)}`,
   };
 }

@@ -79,7 +79,9 @@ test('a graph older than a deprecation may use the op', async () => {
 test('an internal op is unknown only to a list that has internal ops', async () => {
   const graph = `${SOURCES} node { name: "n" op: "_Fused" }`;
   expect((await check(graph)).causes).toMatchObject([{ severity: 'note' }]);
-  expect((await check(graph, `${OLD_OPS} ${EXTRA_OPS} op { name: "_Send" }`)).causes).toMatchObject([{ severity: 'error' }]);
+  expect((await check(graph, `${OLD_OPS} ${EXTRA_OPS} op { name: "_Send" }`)).causes).toMatchObject([
+    { severity: 'error' },
+  ]);
 });
 
 test('groups nodes by cause, gravest first, and looks inside functions', async () => {
@@ -110,6 +112,49 @@ test('resolves arguments and named outputs in a function, and leaves placeholder
   expect(kindsOf(result).sort()).toEqual(['edge-type second,argument', 'input-count call', 'missing-output renamed']);
 });
 
+const SPLIT = `op { name: "Split" output_arg { name: "parts" type: DT_FLOAT number_attr: "N" } attr { name: "N" type: "int" } }`;
+const inFunction = async (body, signature = '') =>
+  kindsOf(
+    await check(
+      `${SOURCES} library { function { signature { name: "f" ${signature} } node_def { name: "pair" op: "Pair" }
+        node_def { name: "split" op: "Split" ${attr('N', 'i: 3')} } ${body} } } versions { producer: 7 }`,
+      OLD_OPS + EXTRA_OPS + SPLIT,
+    ),
+  );
+
+test.each([
+  [`${stack(3)} input: "split:parts" input: "pair:b"`, []],
+  [`${stack(2)} input: "split:parts:0" input: "split:parts:2" input: "pair:b:0"`, []],
+  [`${stack(5)} input: "list" input: "pair:b:0"`, []],
+  [`${stack(2)} input: "split:parts" input: "pair:b"`, ['input-count n']],
+  [`${stack(3)} input: "split:parts" input: "pair:a"`, ['edge-type n']],
+  [`op: "Scale" input: "split:parts:3" ${FLOAT}`, ['missing-output n']],
+  [`op: "Scale" input: "split:pieces" ${FLOAT}`, ['missing-output n']],
+  [`op: "Store" input: "ref"`, []],
+  [`op: "Store" input: "pair:a:0"`, ['edge-type n']],
+  [`op: "Shrink" input: "ref"`, ['deprecated-op n']],
+])('in a function, node { %s } gives %j', async (node, kinds) => {
+  const args = `input_arg { name: "list" type: DT_FLOAT number_attr: "M" } input_arg { name: "ref" type: DT_FLOAT is_ref: true }`;
+  expect(await inFunction(`node_def { name: "n" ${node} }`, args)).toEqual(kinds);
+});
+
+test.each([
+  ['ret { key: "pair" value: "pair:a:0" } control_ret { key: "done" value: "split" }', []],
+  ['', ['missing-input pair_RetVal']],
+  ['ret { key: "pair" value: "gone:a:0" }', ['missing-input pair_RetVal']],
+  ['ret { key: "pair" value: "pair:c:0" }', ['missing-output pair_RetVal']],
+  ['ret { key: "pair" value: "pair:b:0" }', ['edge-type pair_RetVal']],
+  ['ret { key: "pair" value: "split:parts" }', ['input-count pair_RetVal']],
+  ['ret { key: "pair" value: "pair:a:0" } control_ret { key: "done" value: "gone" }', ['missing-input done']],
+])('a function that returns { %s } gives %j', async (returns, kinds) => {
+  expect(await inFunction(returns, 'output_arg { name: "pair" type: DT_FLOAT }')).toEqual(kinds);
+});
+
+test('a label that the runtime lacks can be deleted', async () => {
+  const { causes } = await check(`node { name: "n" op: "Slot" ${attr('debug_name', 's: "w"')} }`);
+  expect(causes).toMatchObject([{ kind: 'unknown-attribute', remedy: expect.stringContaining('only a label') }]);
+});
+
 describe.skipIf(!hasShared)('real models', () => {
   async function checkShared(model, ops) {
     const run = await runOf(sharedPath(`corpus/${model}`));
@@ -127,7 +172,12 @@ describe.skipIf(!hasShared)('real models', () => {
   // Worked out apart from this code, by setting each node's attributes beside the op list's text.
   test('mlp.meta has attributes that TensorFlow 1.4 lacks, and nothing else wrong', async () => {
     const { causes } = await checkShared('saved_model/mlp.meta', 'public/ops-tf1.4.pbtxt.gz');
-    const found = causes.map(({ kind, message, nodes }) => [nodes[0].op, /"(\w+)"/.exec(message)[1], kind, nodes.length]);
+    const found = causes.map(({ kind, message, nodes }) => [
+      nodes[0].op,
+      /"(\w+)"/.exec(message)[1],
+      kind,
+      nodes.length,
+    ]);
     expect(found.map((cause) => cause.join(' ')).sort()).toEqual([
       'AssignVariableOp validate_shape strippable-attribute 16',
       'Fill index_type strippable-attribute 1',

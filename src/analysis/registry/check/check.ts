@@ -3,7 +3,7 @@ import type { GraphEntry } from '../../../model/graph.ts';
 import { plural } from '../../../model/units.ts';
 import type { NodeDef } from '../../../proto/gen/graph_pb.ts';
 import type { OpDef, OpList } from '../../../proto/gen/op_def_pb.ts';
-import { checkEdges } from './edges.ts';
+import { checkEdges, returnNodes } from './edges.ts';
 import type { Fault, Severity } from './faults.ts';
 import { checkNode, type CheckContext, type CheckedNode, type OpLists } from './node.ts';
 
@@ -58,10 +58,12 @@ export async function checkGraphs(graphs: readonly GraphEntry[], lists: OpLists)
   let nodeCount = 0;
   for (const entry of entries) {
     const context = { ...lists, functions, producer: entry.versions?.producer ?? 0 };
-    const signature = (await entry.definition?.())?.signature;
-    for (const [partition, nodes] of (await checkPartitions(entry, context)).entries()) {
-      checkEdges(nodes, signature);
-      nodeCount += nodes.length;
+    const body = await entry.definition?.();
+    const signature = body?.signature;
+    for (const [partition, own] of (await checkPartitions(entry, context)).entries()) {
+      const nodes = body ? own.concat(returnNodes(body)) : own;
+      checkEdges(nodes, body);
+      nodeCount += own.length;
       for (const { name, op, faults } of nodes) {
         for (const { detail, ...fault } of faults) {
           const cause = causes.get(fault.message) ?? { ...fault, nodes: [] };

@@ -1,80 +1,140 @@
 import { dtypeName } from '../../../model/tensors.ts';
 import { plural } from '../../../model/units.ts';
-import type { OpDef } from '../../../proto/gen/op_def_pb.ts';
+import type { FunctionDef } from '../../../proto/gen/graph_pb.ts';
 import { expandArgs, portAt, portName, tensorCount, type ArgTensors, type Port } from '../ports.ts';
+import { argText } from '../signature.ts';
 import { nodesOnCycles } from './cycles.ts';
-import { REBUILD, type Fault, type FaultKind } from './faults.ts';
+import { MATCH_VERSIONS, REBUILD, type Fault, type FaultKind } from './faults.ts';
 import type { CheckedNode } from './node.ts';
 
-/** Adds to the nodes of one graph, or of the function with this signature, the faults in how they are joined. */
-export function checkEdges(nodes: CheckedNode[], signature: OpDef | undefined): void {
-  const indexByName = new Map<string, number>();
-  nodes.forEach((node, index) => {
-    if (indexByName.has(node.name)) node.faults.push(broken('duplicate-name', 'Two nodes have the same name.'));
-    else indexByName.set(node.name, index);
+/** What one entry of a node's `input` reads. */
+interface Source {
+  input: string;
+  /** -1 for an argument of the function, or for nothing. */
+  producer: number;
+  /** How many tensors it stands for; `null` when that is unknown. */
+  count: number | null;
+  /** The first of them, where its type is known. */
+  giver: Port | null;
+  fault?: Fault;
+}
+
+/** What a function returns, as nodes that read it: the file has only a map from each output to its source. */
+export function returnNodes({ signature, ret, controlRet }: FunctionDef): CheckedNode[] {
+  const common = { op: '_Retval', outputs: null, isReturn: true };
+  const data = expandArgs(signature?.outputArg ?? [], () => undefined).map((output): CheckedNode => {
+    const key = output.arg.name;
+    // As the function's graph names it, so that a problem links to a node.
+    const name = `${key}_RetVal`;
+    if (Object.hasOwn(ret, key)) return { ...common, name, input: [ret[key]], inputs: [output], faults: [] };
+    const faults = [broken('missing-input', 'The function declares an output, but returns nothing for it.')];
+    return { ...common, name, input: [], inputs: null, faults };
   });
-  const args = new Map(expandArgs(signature?.inputArg ?? [], () => undefined).map((arg) => [arg.arg.name, arg]));
+  const control = Object.entries(controlRet).map(([name, node]) => ({
+    ...common,
+    name,
+    input: [`^${node}`],
+    inputs: null,
+    faults: [],
+  }));
+  return [...data, ...control];
+}
+
+/** Adds to the nodes of one graph, or of this function's body, the faults in how they are joined. */
+export function checkEdges(nodes: CheckedNode[], body: FunctionDef | undefined): void {
+  const sourceOf = sourceFinder(nodes, body);
   const from: number[] = [];
   const to: number[] = [];
-
   nodes.forEach((node, index) => {
-    let position = 0;
-    for (const input of node.input) {
-      const control = input.startsWith('^');
-      const { name, output, port } = parseInput(control ? input.slice(1) : input, signature !== undefined);
-      const arg = output === undefined ? args.get(name) : undefined;
-      const producer = arg ? undefined : indexByName.get(name);
-      const taker = control || !node.inputs ? null : portAt(node.inputs, position++);
-      if (!arg && producer === undefined) {
-        node.faults.push(broken('missing-input', 'An input names a node that is not in the graph.', input));
-        continue;
-      }
+    const sources = node.input.map(sourceOf);
+    for (const { producer, fault } of sources) {
+      if (fault) node.faults.push(fault);
       // The edge that closes a while loop is the one cycle that a graph may have.
-      if (producer !== undefined && !/^(Ref)?NextIteration$/.test(nodes[producer].op)) {
-        from.push(producer);
-        to.push(index);
-      }
-      const source = producer === undefined ? { op: 'An argument', outputs: arg ? [arg] : null } : nodes[producer];
-      if (control || !source.outputs) continue;
-      const fault = edgeFault(source.op, outputsNamed(source.outputs, output), port, node.op, taker);
-      if (fault) node.faults.push({ ...fault, detail: input });
+      if (producer < 0 || /^(Ref)?NextIteration$/.test(nodes[producer].op)) continue;
+      from.push(producer);
+      to.push(index);
     }
+    if (node.inputs)
+      checkInputs(
+        node,
+        node.inputs,
+        sources.filter(({ input }) => !input.startsWith('^')),
+      );
   });
   for (const index of nodesOnCycles(nodes.length, from, to)) {
     nodes[index].faults.push(broken('cycle', 'The node is on a cycle that is not a while loop.'));
   }
 }
 
-/** `x` or `x:2`; in a function, `arg`, `arg:2` or `node:output:2`, where the number counts within that output. */
-function parseInput(input: string, inFunction: boolean): { name: string; output?: string; port: number } {
-  const [, stem = input, port = 0] = /^(.*):(\d+)$/s.exec(input) ?? [];
+function sourceFinder(nodes: CheckedNode[], body: FunctionDef | undefined): (input: string) => Source {
+  const indexByName = new Map<string, number>();
+  nodes.forEach((node, index) => {
+    if (node.isReturn) return;
+    if (indexByName.has(node.name)) node.faults.push(broken('duplicate-name', 'Two nodes have the same name.'));
+    else indexByName.set(node.name, index);
+  });
+  const args = new Map(expandArgs(body?.signature?.inputArg ?? [], () => undefined).map((arg) => [arg.arg.name, arg]));
+  return (input) => {
+    const control = input.startsWith('^');
+    const { name, output, port } = parseInput(control ? input.slice(1) : input, body !== undefined);
+    const arg = output === undefined ? args.get(name) : undefined;
+    const producer = arg ? -1 : (indexByName.get(name) ?? -1);
+    const isWhole = port === undefined && (arg !== undefined || output !== undefined);
+    const unknown = { input, producer, count: isWhole ? null : 1, giver: null };
+    if (!arg && producer < 0) {
+      return { ...unknown, fault: broken('missing-input', 'An input names a node that is not in the graph.', input) };
+    }
+    const { op, outputs: all } = arg ? { op: 'An argument', outputs: [arg] } : nodes[producer];
+    if (control || !all) return unknown;
+    const outputs = output === undefined ? all : all.filter((one) => one.arg.name === output);
+    const count = tensorCount(outputs);
+    if (isWhole ? outputs.length === 0 : count !== null && (port ?? 0) >= count) {
+      const has = outputs.length > 0 ? `only ${plural(count ?? 0, 'tensor')} there` : 'no such output';
+      const message = `An input reads an output that is out of range: ${op} has ${has}.`;
+      return { ...unknown, fault: broken('missing-output', message, input) };
+    }
+    return { input, producer, count: isWhole ? count : 1, giver: portAt(outputs, port ?? 0) };
+  };
+}
+
+/**
+ * `x` or `x:2`. In a function, `arg:2` or `node:output:2`, where the number counts within that argument or output;
+ * without a number they mean the whole of a list.
+ */
+function parseInput(input: string, inFunction: boolean): { name: string; output?: string; port?: number } {
+  const [, stem = input, digits] = /^(.*):(\d+)$/s.exec(input) ?? [];
+  const port = digits === undefined ? undefined : Number(digits);
   const colon = inFunction ? stem.indexOf(':') : -1;
-  if (colon < 0) return { name: stem, port: Number(port) };
-  return { name: stem.slice(0, colon), output: stem.slice(colon + 1), port: Number(port) };
+  return colon < 0 ? { name: stem, port } : { name: stem.slice(0, colon), output: stem.slice(colon + 1), port };
 }
 
-function outputsNamed(outputs: ArgTensors[], name: string | undefined): ArgTensors[] {
-  return name === undefined ? outputs : outputs.filter(({ arg }) => arg.name === name);
-}
-
-function edgeFault(
-  fromOp: string,
-  outputs: ArgTensors[],
-  port: number,
-  toOp: string,
-  taker: Port | null,
-): Fault | null {
-  const count = tensorCount(outputs);
-  if (count !== null && port >= count) {
-    const has = outputs.length > 0 ? `only ${plural(count, 'tensor')} there` : 'no such output';
-    return broken('missing-output', `An input reads an output that is out of range: ${fromOp} has ${has}.`);
+function checkInputs({ op, faults }: CheckedNode, inputs: ArgTensors[], sources: Source[]): void {
+  const [expected, given] = [tensorCount(inputs), tensorCount(sources)];
+  if (expected !== null && given !== null && given !== expected) {
+    faults.push({
+      kind: 'input-count',
+      severity: 'error',
+      message: `${op} takes ${plural(expected, 'input')} (${inputs.map(({ arg }) => argText(arg)).join(', ')}), but is given ${given}.`,
+      remedy: `${MATCH_VERSIONS}. If the graph was edited, mend the node's inputs.`,
+    });
+    return;
   }
-  const giver = portAt(outputs, port);
-  if (!giver?.dtype || !taker?.dtype) return null;
-  // A reference may feed its base type, but not the other way round.
-  if (giver.dtype === taker.dtype && (giver.arg.isRef || !taker.arg.isRef)) return null;
-  const message = `The input ${portName(taker)} of ${toOp} takes ${typeOf(taker)}, but is given ${typeOf(giver)}.`;
-  return { ...broken('edge-type', message), remedy: 'Cast the input, or export the graph again from its code.' };
+  let position = 0;
+  for (const { input, count, giver } of sources) {
+    const taker = portAt(inputs, position);
+    if (giver?.dtype && taker?.dtype && !canFeed(giver, taker)) {
+      const message = `The input ${portName(taker)} of ${op} takes ${typeOf(taker)}, but is given ${typeOf(giver)}.`;
+      const remedy = 'Cast the input, or export the graph again from its code.';
+      faults.push({ ...broken('edge-type', message, input), remedy });
+    }
+    if (count === null) return;
+    position += count;
+  }
+}
+
+/** A reference may feed its base type, but not the other way round. */
+function canFeed(giver: Port, taker: Port): boolean {
+  return giver.dtype === taker.dtype && (giver.arg.isRef || !taker.arg.isRef);
 }
 
 function typeOf({ dtype, arg }: Port): string {

@@ -1,10 +1,8 @@
-import { plural } from '../../../model/units.ts';
 import type { NodeDef } from '../../../proto/gen/graph_pb.ts';
 import type { OpDef, OpList } from '../../../proto/gen/op_def_pb.ts';
 import { listOf } from '../attr-values.ts';
-import { attrOf, expandArgs, tensorCount, type ArgTensors } from '../ports.ts';
+import { attrOf, expandArgs, type ArgTensors } from '../ports.ts';
 import { findOp, isInternalOp } from '../registry.ts';
-import { argText } from '../signature.ts';
 import { attributeFaults } from './attributes.ts';
 import { MATCH_VERSIONS, REBUILD, type Fault } from './faults.ts';
 
@@ -29,10 +27,12 @@ export interface CheckedNode {
   name: string;
   op: string;
   input: string[];
-  /** `null` when the op is unknown, or, for `inputs`, when their count is wrong. */
+  /** `null` when the op is unknown. */
   inputs: ArgTensors[] | null;
   outputs: ArgTensors[] | null;
   faults: Fault[];
+  /** It stands for an output of a function, whose name a node may have too. */
+  isReturn?: boolean;
 }
 
 export function checkNode(node: NodeDef, context: CheckContext): CheckedNode {
@@ -45,13 +45,9 @@ export function checkNode(node: NodeDef, context: CheckContext): CheckedNode {
     return checked;
   }
   if (op.deprecation) faults.push(deprecatedOp(op, op.deprecation.version, context.producer));
-  const inputs = expandArgs(op.inputArg, (name) => attrOf(op, node, name));
-  const expected = tensorCount(inputs);
-  const given = node.input.filter((input) => !input.startsWith('^')).length;
-  if (expected !== null && given !== expected) faults.push(wrongInputCount(op, expected, given));
   return {
     ...checked,
-    inputs: given === expected ? inputs : null,
+    inputs: expandArgs(op.inputArg, (name) => attrOf(op, node, name)),
     outputs: expandArgs(op.outputArg, (name) => attrOf(op, node, name)),
     faults: [...faults, ...attributeFaults(node, op, exported)],
   };
@@ -65,7 +61,9 @@ function unknownOp(name: string, context: CheckContext): Fault {
   }
   const older = olderVersionOf(name, context.runtime);
   const custom = 'If it is a custom op, load its library first (tf.load_op_library), or link it into the server.';
-  const instead = older ? `, or build it with ${older}, which this runtime has` : ', or export it with the version that is to load it';
+  const instead = older
+    ? `, or build it with ${older}, which this runtime has`
+    : ', or export it with the version that is to load it';
   const isStandard = context.others.some((opList) => findOp(opList, name));
   return {
     kind: 'unknown-op',
@@ -98,15 +96,6 @@ function deprecatedOp(op: OpDef, version: number, producer: number): Fault {
   if (producer >= version) return verdict('error', `, so a graph of version ${producer} may not use it`);
   if (producer === 0) return verdict('warning', ', and the graph does not give its own version');
   return verdict('note', `; this graph, of version ${producer}, may still use it`);
-}
-
-function wrongInputCount(op: OpDef, expected: number, given: number): Fault {
-  return {
-    kind: 'input-count',
-    severity: 'error',
-    message: `${op.name} takes ${plural(expected, 'input')} (${op.inputArg.map(argText).join(', ')}), but is given ${given}.`,
-    remedy: `${MATCH_VERSIONS}. If the graph was edited, mend the node's inputs.`,
-  };
 }
 
 function controlInputFaults({ input }: NodeDef): Fault[] {

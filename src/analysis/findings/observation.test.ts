@@ -1,0 +1,25 @@
+import { expect, it } from 'vitest';
+import { buildModel, gapsOf, source } from '../../../test/pipelines.ts';
+import { buildRun } from '../../../test/runs.ts';
+import { observation } from './observation.ts';
+
+const said = (run) => `${observation(run)!.title} ${observation(run)!.detail}`;
+const ofOps = (...events) => said(buildRun({ 'CPU 0/ops': events }));
+
+it('names the types that a healthy step spends its time in', () => {
+  const text = ofOps('a:Conv2D 0-60', 'b:MatMul 60-95', 'c:Relu 95-100');
+  expect(text).toMatch(/^Nothing looks wrong.* Conv2D and MatMul take 95% of the computing.*less arithmetic/);
+  expect(ofOps('a:Conv2D 0-70', 'b:Tanh 70-100')).toContain('try compiling');
+});
+
+it('calls no step healthy that is too short, mostly gaps, or untraced', () => {
+  expect(ofOps('a:MatMul 0-1', 'b:MatMul 1.5-2')).toMatch(/^At 2 ms this is too short to judge/);
+  expect(ofOps('a:MatMul 0-30', 'b:MatMul 75-100')).toMatch(/only 55 ms \(55% of the step\).*longest gap is 45 ms/);
+  expect(said(buildRun({ 'GPU 0/launch': ['a:MatMul 0-1', 'b:MatMul 99-100'] }))).toContain('were not traced');
+});
+
+it('says that a pipeline keeps up only when its gaps show it', () => {
+  const ofPipeline = (gaps) => said({ trace: null, pipeline: buildModel(source(100, 100), gapsOf(1000, gaps)) });
+  expect(ofPipeline(100)).toMatch(/^The input pipeline keeps up/);
+  expect(ofPipeline(3)).toMatch(/^This model cannot tell/);
+});

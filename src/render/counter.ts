@@ -33,10 +33,13 @@ export function drawCounter(
       beforeY = y;
     }
   };
+  // Translucent rectangles show seams unless they meet on a device pixel.
+  const pixelRatio = context.getTransform().a;
+  const snapped = (x: number): number => Math.round(x * pixelRatio) / pixelRatio;
   const zeroY = yOf(0);
   context.fillStyle = colour;
   context.globalAlpha = AREA_OPACITY;
-  forEachStep((left, width, y) => context.fillRect(left, y, width, zeroY - y));
+  forEachStep((left, width, y) => context.fillRect(snapped(left), y, snapped(left + width) - snapped(left), zeroY - y));
   context.globalAlpha = 1;
   forEachStep((left, width, _, topY, bottomY) =>
     context.fillRect(left, topY - LINE_CSS_PX / 2, width, bottomY - topY + LINE_CSS_PX),

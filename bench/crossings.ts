@@ -1,3 +1,5 @@
+import { Route, type LinkShapes } from '../src/layout/graph/geometry.ts';
+
 /** An edge as a line through points, from its top end to its bottom end. */
 export interface Polyline {
   ends: [number, number];
@@ -35,4 +37,20 @@ export function countCrossings(polylines: Polyline[]): number {
     }
   }
   return crossings;
+}
+
+const CORNERS = [
+  [Route.StartX, Route.StartY],
+  [Route.StartX, Route.LeaveY],
+  [Route.RunX, Route.RunTopY],
+  [Route.RunX, Route.RunBottomY],
+  [Route.EndX, Route.EndY],
+];
+
+/** Our routes, with a straight line for each curve. */
+export function polylinesOf(links: LinkShapes, routes: Float64Array): Polyline[] {
+  return Array.from(links.a, (a, link) => ({
+    ends: [a, links.b[link]],
+    points: CORNERS.map(([x, y]) => ({ x: routes[link * Route.Size + x], y: routes[link * Route.Size + y] })),
+  }));
 }

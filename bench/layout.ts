@@ -4,14 +4,14 @@ import dagre from '@dagrejs/dagre';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openFiles } from '../src/formats/open.ts';
-import { Flow, Route } from '../src/layout/graph/geometry.ts';
+import { Flow } from '../src/layout/graph/geometry.ts';
 import { buildOutline, type Outline } from '../src/layout/graph/outline.ts';
 import { layoutPicture } from '../src/layout/graph/picture.ts';
 import { subgraph } from '../src/layout/graph/subgraph.ts';
 import { buildTree } from '../src/layout/graph/tree.ts';
 import { memorySource } from '../src/model/source.ts';
 import { formatCount, formatDuration, formatNumber } from '../src/model/units.ts';
-import { countCrossings, type Polyline } from './crossings.ts';
+import { countCrossings, polylinesOf, type Polyline } from './crossings.ts';
 import { ROOT } from './setting.ts';
 
 interface Result {
@@ -32,18 +32,7 @@ function withOurs({ boxes, links }: Outline): Result {
   const startMs = performance.now();
   const { routes } = layoutPicture(boxes, links);
   const timeMs = performance.now() - startMs;
-  const corners = [
-    [Route.StartX, Route.StartY],
-    [Route.StartX, Route.LeaveY],
-    [Route.RunX, Route.RunTopY],
-    [Route.RunX, Route.RunBottomY],
-    [Route.EndX, Route.EndY],
-  ];
-  const polylines = Array.from(links.a, (a, link): Polyline => ({
-    ends: [a, links.b[link]],
-    points: corners.map(([x, y]) => ({ x: routes[link * Route.Size + x], y: routes[link * Route.Size + y] })),
-  }));
-  return { timeMs, crossings: countCrossings(polylines) };
+  return { timeMs, crossings: countCrossings(polylinesOf(links, routes)) };
 }
 
 function withDagre({ boxes, links }: Outline): Result {

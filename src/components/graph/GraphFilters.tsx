@@ -1,5 +1,6 @@
 import { ListFilter } from 'lucide-react';
 import { useId, useState, type ReactNode } from 'react';
+import { shortName } from '../../engine/graph/figures.ts';
 import type { GraphInfo, NameCount } from '../../engine/graph/info.ts';
 import { HUB_DEGREE, type AsideKind } from '../../layout/graph/aside.ts';
 import { formatCount, plural } from '../../model/units.ts';
@@ -134,7 +135,7 @@ function NameList({
         {matching.slice(0, MOST_LISTED).map(({ name, count }) => (
           <Choice
             key={name}
-            label={name}
+            label={shortName(name)}
             count={count}
             checked={chosen.includes(name)}
             onChange={(checked) => onChange(withOrWithout(chosen, name, checked))}

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { formatFigure } from '../../engine/graph/figures.ts';
+import { formatFigure, shortName } from '../../engine/graph/figures.ts';
 import { LinkKind } from '../../layout/graph/links.ts';
 import { LINK_DASHES } from '../../render/graph/draw-links.ts';
 import { MARKS } from '../../render/graph/draw.ts';
@@ -31,7 +31,7 @@ export function GraphLegend({ scene: { paint, outline, theme } }: { scene: Scene
   const hasSizes = outline.links.bytes.some((bytes) => bytes > 0);
   const items = [
     ...categories.slice(0, MOST_CATEGORIES).map((name, category) => ({
-      label: name.replace(/\/replica:0|\/job:localhost|device:/g, ''),
+      label: shortName(name),
       colour: categoryColour(category, paint, theme),
     })),
     ...(paint.onPath.includes(1) ? [{ label: 'Critical path', mark: line(theme.critical) }] : []),
@@ -48,7 +48,7 @@ export function GraphLegend({ scene: { paint, outline, theme } }: { scene: Scene
   ];
   const isChange = colouredBy?.kind === 'change';
   const title = figure && (
-    <Term definition={`${figure.definition} A scope shows the sum of its nodes, those set aside included.`}>
+    <Term definition={`${figure.definition} A scope shows the sum of the nodes named in it, those set aside included.`}>
       {figure.title}
     </Term>
   );

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { SLACK_DEFINITION } from '../../analysis/graph/critical-path.ts';
 import { TRACED_PATH_DEFINITION } from '../../analysis/traced-path.ts';
-import { formatFigure } from '../../engine/graph/figures.ts';
+import { formatFigure, shortName } from '../../engine/graph/figures.ts';
 import type { GraphInfo } from '../../engine/graph/info.ts';
 import { formatCount, formatDuration } from '../../model/units.ts';
 import { useSession } from '../../store/session.ts';
@@ -112,6 +112,16 @@ function RankingPanel({ graph }: { graph: string }): ReactNode {
   if (list === undefined) return null;
   return (
     <>
+      {list?.byName && (
+        <Section title={list.byName.title} aside={list.metric.title}>
+          <Facts
+            facts={list.byName.totals.map(([name, total]) => ({
+              label: shortName(name),
+              value: formatFigure(list.metric, total),
+            }))}
+          />
+        </Section>
+      )}
       <Section title={list ? `Nodes by ${list.metric.title}` : 'Ranking'}>
         <p className={styles.small}>
           {list

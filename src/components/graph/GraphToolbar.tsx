@@ -1,4 +1,4 @@
-import { Download, Palette, PanelLeft, X } from 'lucide-react';
+import { Download, Palette, PanelLeft, TriangleAlert, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { GraphInfo } from '../../engine/graph/info.ts';
 import type { GraphFocus } from '../../engine/graph/shape.ts';
@@ -111,6 +111,11 @@ export function GraphToolbar({
       <GraphFilters info={info} shownCount={scene?.shownCount} />
       {focus && <FocusChip focus={focus} />}
       <Spacer />
+      {info.warnings.length > 0 && (
+        <Button icon={TriangleAlert} variant="quiet" onClick={() => set({ panel: 'totals' })}>
+          {plural(info.warnings.length, 'warning')}
+        </Button>
+      )}
       <Menu label="Export" items={exports} trigger={<IconButton icon={Download} label="Export the graph" />} />
     </Toolbar>
   );

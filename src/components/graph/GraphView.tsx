@@ -2,6 +2,7 @@ import { useEffect, useState, type ReactNode } from 'react';
 import type { GraphInfo } from '../../engine/graph/info.ts';
 import { useQuery } from '../../store/use-query.ts';
 import { NO_FILTERS, useGraphView } from '../../store/views/graph.ts';
+import { warmLayoutWorker } from '../../worker/layout-client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Spinner, ViewFrame } from '../ui/content.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
@@ -19,6 +20,7 @@ const PATIENCE_MS = 400;
 export default function GraphView(): ReactNode {
   const graph = useGraphView((state) => state.graph);
   const { data: info } = useQuery('graphInfo', { graph });
+  useEffect(warmLayoutWorker, []);
   if (info === undefined) return <Spinner label="Reading the graph" />;
   if (info !== null) return <OpenGraph info={info} />;
   return (

@@ -10,7 +10,7 @@ import { useFocus } from '../../store/focus.ts';
 import { useQuery } from '../../store/use-query.ts';
 import { useSides } from '../../store/views/compare.ts';
 import { useGraphView, type GraphViewState } from '../../store/views/graph.ts';
-import { layOut, warmLayoutWorker } from '../../worker/layout-client.ts';
+import { layOut } from '../../worker/layout-client.ts';
 import { useTheme } from '../ui/use-theme.ts';
 
 type OutlineAnswer = QueryResult<'graphOutline'>;
@@ -55,7 +55,6 @@ export function useScene(): { scene: ShownScene | null; isBusy: boolean } {
   const [placed, setPlaced] = useState<{ answer: OutlineAnswer; picture?: Picture; error?: unknown }>();
   const wanted = answer?.shapeKey === shapeKey ? answer : undefined;
 
-  useEffect(warmLayoutWorker, []);
   useEffect(() => {
     if (!wanted) return undefined;
     const control = new AbortController();

@@ -7,3 +7,8 @@ export function formatFigure(metric: MetricInfo | null, value: number): string {
   if (metric.kind === 'bytes') return formatBytes(value);
   return `${metric.kind === 'change' && value > 0 ? '+' : ''}${formatDuration(value)}`;
 }
+
+/** A device's name without the parts that every device of one process shares. Other names stay as they are. */
+export function shortName(name: string): string {
+  return name.replace(/^\/job:localhost\/replica:0\/task:0|\/replica:0|device:/g, '').replace(/^\/(?!job:)/, '');
+}

@@ -9,7 +9,7 @@ import { memoize } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
 import type { Selection } from '../../model/selection.ts';
 import { sortByKey } from '../../model/sort.ts';
-import { metricOf, type MetricInfo } from './metrics.ts';
+import { isQuantity, metricOf, type MetricInfo, type MetricValues } from './metrics.ts';
 import { timedPath, type RunGraph, type Timing } from './shape.ts';
 
 export interface ListPage {
@@ -70,13 +70,35 @@ const largestFirst = memoize((values: Float64Array) =>
   ),
 );
 
+export interface Ranking extends NodeList {
+  metric: MetricInfo;
+  /** When the graph is coloured by device or op type: those with the largest totals. */
+  byName: { title: string; totals: [name: string, total: number][] } | null;
+}
+
+const MOST_RANKED_NAMES = 8;
+
+function largestTotals(totals: Map<string, number>, count: number): [string, number][] {
+  return [...totals].sort((a, b) => b[1] - a[1]).slice(0, count);
+}
+
+function rankNames({ graph }: RunGraph, colour: MetricValues | null, values: Float64Array): Ranking['byName'] {
+  if (!colour || isQuantity(colour.info)) return null;
+  const totals = new Map<string, number>();
+  colour.byNode.forEach((id, node) => {
+    const name = graph.strings.get(id);
+    if (name) totals.set(name, (totals.get(name) ?? 0) + values[node]);
+  });
+  return { title: colour.info.title, totals: largestTotals(totals, MOST_RANKED_NAMES) };
+}
+
 export function ranking(
   subject: RunGraph,
   metric: string | null,
   timing: Timing,
   page: ListPage,
   comparison: Comparison | null,
-): (NodeList & { metric: MetricInfo }) | null {
+): Ranking | null {
   const values = metricOf(subject, metric, comparison, true);
   if (!values) return null;
   const slackNs = timedPath(subject, timing)?.path.slackNs;
@@ -85,7 +107,11 @@ export function ranking(
     value: values.byNode[node],
     otherNs: slackNs?.[node] ?? null,
   }));
-  return { ...list, metric: values.info };
+  return {
+    ...list,
+    metric: values.info,
+    byName: rankNames(subject, metricOf(subject, metric, comparison), values.byNode),
+  };
 }
 
 export interface ChainList extends NodeList {
@@ -119,8 +145,5 @@ export function speedupTargets(subject: RunGraph, timing: Timing, kind: Speedup[
     if (kind !== 'scope') add(graph.strings.get(graph[kind === 'op' ? 'op' : 'name'][node]));
     else for (let scope = scopes.named[node]; scope > 0; scope = scopes.parent[scope]) add(scopes.path[scope]);
   }
-  return [...timesNs]
-    .sort((a, b) => b[1] - a[1])
-    .slice(0, MOST_SUGGESTIONS)
-    .map(([name]) => name);
+  return largestTotals(timesNs, MOST_SUGGESTIONS).map(([name]) => name);
 }

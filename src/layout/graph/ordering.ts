@@ -30,7 +30,7 @@ interface Direction {
 }
 
 const LONG_RUN_LAYERS = 24;
-const MOST_BOXES_PASSED = 12;
+const MOST_BOXES_PASSED = 100;
 const MAX_SWEEPS = 12;
 const MIN_SWEEPS = 3;
 /** Blocks visited over all sweeps: huge graphs get fewer sweeps. */

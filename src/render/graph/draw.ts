@@ -92,6 +92,8 @@ function drawTitle(frame: Frame, box: number, drawn: Rect[]): void {
   if (title.y < -title.height || (zoom > 1 && drawn.some(clashes))) return;
   drawn.push(title);
   const halo = theme.surface;
+  if (zoom > 1)
+    surface.rect({ ...title, x: title.x + 3 * zoom, y: title.y + 4 * zoom }, 3 * zoom, { fill: halo, opacity: 0.85 });
   const baseline = title.y + 16 * zoom;
   drawChevron(frame, title.x + 12 * zoom, baseline - 4 * zoom, zoom, true, theme.textMuted, 1);
   surface.text(label, title.x + CHEVRON_WIDTH * zoom, baseline, { font, fill: theme.text, halo });

@@ -32,6 +32,12 @@ function inkAttributes({
   };
 }
 
+/** Attributes rather than a style, which drawing programs read less well and a strict page refuses. */
+function fontAttributes(font: string): Record<string, string> {
+  const [weight, size, ...family] = font.split(' ');
+  return { 'font-weight': weight, 'font-size': size, 'font-family': family.join(' ') };
+}
+
 /** The pieces of an SVG document of what `draw` draws. */
 export function drawSvg(width: number, height: number, draw: (surface: Surface) => void): string[] {
   const pieces = [
@@ -48,7 +54,9 @@ export function drawSvg(width: number, height: number, draw: (surface: Surface) 
     },
     text(text, x, y, { font, fill, halo, opacity }) {
       const rim = halo && { stroke: halo, 'stroke-width': HALO_WIDTH, 'paint-order': 'stroke' };
-      pieces.push(element('text', { x, y, style: `font: ${font}`, ...inkAttributes({ fill, opacity }), ...rim }, text));
+      pieces.push(
+        element('text', { x, y, ...fontAttributes(font), ...inkAttributes({ fill, opacity }), ...rim }, text),
+      );
     },
   });
   pieces.push('</svg>\n');

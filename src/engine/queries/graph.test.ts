@@ -1,0 +1,135 @@
+import { describe, expect, it } from 'vitest';
+import { examplePath, fixturePath } from '../../../test/files.ts';
+import { defaultRun, openContent, runOf } from '../../../test/open.ts';
+import { Mark } from '../../layout/graph/outline.ts';
+import { WHOLE_GRAPH } from '../graph/shape.ts';
+import { graphQueries as queries } from './graph.ts';
+
+const context = {} as any;
+const { timing } = WHOLE_GRAPH;
+const page = { offset: 0, limit: 100 };
+const USUAL = { ...WHOLE_GRAPH, allOpen: false, broughtBack: [] };
+const estimated = () => runOf(fixturePath('estimated.cost_graph.pbtxt'));
+
+async function pictureOf(run, shapeChanges = {}, request = {}) {
+  const shape = { ...USUAL, ...shapeChanges };
+  const { outline } = await queries.graphOutline(run, shape);
+  const { paint } = await queries.graphPaint(
+    run,
+    { shape, metric: null, timing, search: '', sides: null, ...request },
+    context,
+  );
+  const byLabel = (values) => Object.fromEntries(outline.boxes.label.map((label, box) => [label, values[box]]));
+  return { ...outline, paint, byLabel };
+}
+
+describe('a cost graph with every field', () => {
+  it.each([
+    ['cost', 120e3, 206e3],
+    ['computeTime', 72e3, 72e3],
+    ['memoryTime', 48e3, 48e3],
+    ['outputBytes', 1040, 5136],
+    ['temporaryBytes', 2048, 2048],
+    ['persistentBytes', 1024, 1024],
+  ])('totals %s by scope', async (metric, dense, all) => {
+    const { paint, byLabel } = await pictureOf(await estimated(), {}, { metric });
+    expect(byLabel(paint.values)).toMatchObject({ dense, '': all });
+  });
+
+  it('marks nodes, and labels links with port and shape', async () => {
+    const { boxes, links, byLabel } = await pictureOf(await estimated(), { flat: true });
+    expect(byLabel(boxes.marks)).toMatchObject({
+      input: 0,
+      'dense/MatMul': Mark.Inaccurate,
+      'dense/Relu': Mark.Alias,
+      out: Mark.Final,
+    });
+    const cargo = Array.from(links.label, (label, link) => `${links.labels[label]}|${links.bytes[link]}`);
+    expect(cargo.sort()).toEqual(['32×32|4096', '32×32|4096', '32×4|512', '32×4|512', ':1 4|16', '|0']);
+  });
+
+  it('lights the critical path, and the one that a speedup leaves', async () => {
+    const run = await estimated();
+    const litBy = async (speedups) => {
+      const { boxes, paint } = await pictureOf(run, { flat: true }, { timing: { weights: null, speedups } });
+      return boxes.label.filter((_, box) => paint.onPath[box]);
+    };
+    const speedups = [{ kind: 'scope' as const, name: 'dense', factor: 2 }];
+    expect(await litBy([])).toEqual(['input', 'dense/MatMul', 'dense/Relu', 'out']);
+    expect(await litBy(speedups)).toEqual(['input', 'side', 'out']);
+    expect(await queries.graphPath(run, { graph: null, timing: { weights: null, speedups }, page })).toMatchObject({
+      beforeNs: 126e3,
+      lengthNs: 86e3,
+    });
+  });
+
+  it('ranks by the metric, with slack', async () => {
+    const list = await queries.graphRanking(
+      await estimated(),
+      { graph: null, metric: null, sides: null, timing, page: { offset: 1, limit: 1 } },
+      context,
+    );
+    expect(list).toMatchObject({ rowCount: 5, rows: [{ selection: { node: 'side' }, value: 80e3, otherNs: 40e3 }] });
+  });
+
+  it('ranks devices when coloured by them', async () => {
+    const list = await queries.graphRanking(
+      await estimated(),
+      { graph: null, metric: 'device', sides: null, timing, page },
+      context,
+    );
+    expect(list?.byName?.totals).toEqual([
+      ['/device:GPU:0', 120e3],
+      ['/device:CPU:0', 86e3],
+    ]);
+  });
+
+  it('filters by device and by time, and totals only what passes', async () => {
+    const run = await estimated();
+    const onCpu = await pictureOf(run, { devices: ['/device:CPU:0'] });
+    expect(onCpu.byLabel(onCpu.paint.values)).toEqual({ '': 86e3, input: 5e3, side: 80e3, out: 1e3 });
+    expect((await pictureOf(run, { minTimeNs: 80e3 })).boxes.label).toEqual(['', 'dense/MatMul', 'side']);
+    expect((await pictureOf(run, { minTimeNs: 1e9 })).boxes.label).toEqual(['']);
+  });
+});
+
+it('takes measured time first, and compute_cost by choice', async () => {
+  const run = await runOf(fixturePath('mlp.run_metadata.pb'));
+  const reluNs = async (metric) => {
+    const { paint, byLabel } = await pictureOf(run, { flat: true }, { metric });
+    return byLabel(paint.values).Relu;
+  };
+  expect(await reluNs(null)).toBeLessThan(300e3);
+  expect(await reluNs('cost')).toBe(54_636e3);
+});
+
+it('finds the way to a node that is set aside', async () => {
+  const run = await runOf(examplePath('resnet50.run_metadata.pb'));
+  expect(await queries.graphWayTo(run, { shape: USUAL, selection: { node: 'stage1/block2/conv1/kernel' } })).toEqual({
+    otherGraph: null,
+    hidden: true,
+    keys: ['stage1', 'stage1/block2', 'stage1/block2/conv1'],
+  });
+  expect(await queries.graphWayTo(run, { shape: USUAL, selection: { node: 'nowhere' } })).toBeNull();
+});
+
+describe('DOT', () => {
+  it('holds every node and edge of the whole graph, with scopes as clusters', async () => {
+    const dot = await queries.graphDot(await estimated(), null, context);
+    expect(dot.match(/^ {2}n\d+ \[/gm)).toHaveLength(5);
+    expect(dot.match(/ -> /g)).toHaveLength(6);
+    expect(dot.match(/style=dashed/g)).toHaveLength(1);
+    expect(dot).toMatch(
+      /subgraph cluster_\d+ {\n {2}label="dense\\n120 µs";\n.*"MatMul\\n100 µs".*\n.*"Relu\\n20 µs".*\n {2}}/,
+    );
+  });
+
+  it('keeps a hostile name as text', async () => {
+    const run = await defaultRun(
+      await openContent(
+        String.raw`node { name: "a\"]; \\N &lt; \033[2J\n" op: "Add" input: "b" } node { name: "b" op: "Add" }`,
+      ),
+    );
+    expect(await queries.graphDot(run, null, context)).toContain('label="a\\"]; \\\\N &amp;lt; \ufffd[2J\ufffd\\nAdd"');
+  });
+});

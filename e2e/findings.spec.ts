@@ -18,7 +18,9 @@ test('a healthy step has a breakdown and no findings', async ({ page }) => {
 
 test('a finding leads to its op in the Ops view', async ({ page }) => {
   await open(page, examplePath('convnet_after.run_metadata.pb'));
-  await expect(findings(page).getByRole('listitem')).toHaveText([/^block3\/Conv2D takes \d+% of the computing/]);
+  await expect(findings(page).getByRole('listitem')).toHaveText([
+    /^block3\/Conv2D takes 27\.7 ms, \d+% of the computing/,
+  ]);
   await findings(page).getByRole('button', { name: 'Show the ops by time' }).press('Enter');
   await expect(tab(page, 'Ops')).toHaveAttribute('aria-selected', 'true');
   await expectState(page, 'ready');

@@ -8,7 +8,8 @@ import { rangeOf } from './window.ts';
 
 export const PART_KINDS = ['compute', 'collectives', 'copies', 'input', 'host', 'idle'] as const;
 export type PartKind = (typeof PART_KINDS)[number];
-export type Timeshare = Record<PartKind, Intervals>;
+/** `gaps` is `host` and `idle` joined: the host's ops must not cut one pause of a device into many. */
+export type Timeshare = Record<PartKind | 'gaps', Intervals>;
 
 /** Every instant of a step, given to exactly one kind of activity. */
 export interface StepSplit {
@@ -71,10 +72,12 @@ function share(range: TimeRange, claims: [PartKind, Intervals][]): Timeshare {
     host: NOTHING,
     idle: intervalsOf(range),
   };
+  let gaps: Intervals | undefined;
   for (const [kind, claim] of claims) {
+    if (kind === 'host') gaps = parts.idle;
     if (claim.startNs.length > 0) ({ inside: parts[kind], outside: parts.idle } = splitIntervals(parts.idle, claim));
   }
-  return parts;
+  return { ...parts, gaps: gaps ?? parts.idle };
 }
 
 /** From start to end of each event of the role, whatever is nested in it. */

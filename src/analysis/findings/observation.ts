@@ -49,7 +49,7 @@ export function observation(run: Run): Observation | null {
     };
   }
   const computeNs = partNs(step, 'compute');
-  const gap = longestInterval(step.shares.map(({ idle }) => idle));
+  const gap = longestInterval(step.shares.map(({ gaps }) => gaps));
   if (computeNs < COMPUTE_BOUND_SHARE * step.elapsedNs && gap.endNs > gap.startNs) {
     const call = hostCallIn(step, gap);
     return {

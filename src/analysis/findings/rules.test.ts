@@ -20,7 +20,7 @@ describe('ops', () => {
   rule(
     'one op dominates',
     layers('Conv2D', 120),
-    'big takes 75% of the computing, 120 ms of 160 ms, and 10 other ops share the rest.',
+    'big takes 120 ms, 75% of the computing, and 10 other ops share the rest.',
     layers('Conv2D', 7),
   );
 
@@ -37,7 +37,7 @@ describe('ops', () => {
   rule(
     'where ops have only types, matrix products may dominate',
     eager('Sort'),
-    'Sort takes 75% of the computing, 120 ms of 160 ms, and 10 other ops share the rest.',
+    'Sort takes 120 ms, 75% of the computing, and 10 other ops share the rest.',
     eager('addmm'),
   );
 
@@ -58,6 +58,14 @@ describe('ops', () => {
     'The median kernel takes only 5 µs, and the short gaps between them add up to 7.5 ms (75% of the step).',
     kernels(0.018),
   );
+  rule(
+    "the host's own ops fill the gaps between kernels",
+    buildRun({
+      'Host/thread': repeated('view', 499, 0.02, 0.014, 0.005).map((event) => `host_${event}`),
+      'GPU 0/kernels': [...repeated('Mul', 500, 0.02, 0.005), 'end:Mul 9.999-10'],
+    }),
+    'The median kernel takes only 5 µs, and the short gaps between them add up to 7.5 ms (75% of the trace).',
+  );
 });
 
 describe('waiting', () => {
@@ -72,6 +80,15 @@ describe('waiting', () => {
     buildRun({ 'Host/thread': ['augment 10-80'], 'GPU 0/kernels': ['a:MatMul 0-10', `b:MatMul ${fromMs}-100`] });
   const untraced = buildRun({ 'GPU 0/launch': ['a:MatMul 0-1', 'b:MatMul 99-100'] });
   rule('for the host', paused(80), 'GPU 0 has nothing to run for 70 ms (70% of the trace).', paused(20), untraced);
+
+  rule(
+    'for many small ops on the host',
+    buildRun({
+      'CPU 0/ops': repeated('Crop', 700, 0.1, 0.05, 10),
+      'GPU 0/kernels': ['a:MatMul 0-10', 'b:MatMul 80-100'],
+    }),
+    'GPU 0 has nothing to run for 70 ms (70% of the step).',
+  );
 
   it('names what the host did, and shows the gap', async () => {
     const [{ detail, evidence }] = await findings(paused(80));

@@ -5,7 +5,6 @@ import { formatBytes, formatCount, formatDuration, formatSi } from '../../model/
 import { Note, Section } from '../ui/content.tsx';
 import { Facts, Figures } from '../ui/Facts.tsx';
 import { Histogram } from '../ui/Histogram.tsx';
-import { Term } from '../ui/overlays.tsx';
 import { LongText } from './RecordedDetails.tsx';
 import { workFacts } from './work-facts.ts';
 
@@ -28,11 +27,10 @@ export function ExecutionSection({
 }): ReactNode {
   const { selection, name, lane, work, selfNs, queueDelayNs, computeStartNs = 0, computeEndNs, transfer } = execution;
   const { startNs = 0, durationNs = 0 } = selection;
+  // One run can launch many kernels.
+  const isOnly = !runs || (runs.count === 1 && (work !== Work.Kernel || runs.timeNs.kernel <= durationNs));
   return (
-    <Section
-      title={picked || !runs || runs.count === 1 ? 'Time' : 'Longest run'}
-      aside={<Term definition={lane.description}>{`${selection.device} · ${lane.name}`}</Term>}
-    >
+    <Section title={isOnly || picked ? 'Time' : work === Work.Kernel ? 'Longest kernel' : 'Longest run'}>
       <Figures
         facts={[
           {
@@ -51,6 +49,7 @@ export function ExecutionSection({
       />
       <Facts
         facts={[
+          { label: 'Track', value: `${selection.device} · ${lane.name}`, definition: lane.description },
           name !== selection.node && {
             label: work === Work.Kernel ? 'Kernel' : 'Name',
             value: <LongText text={name} />,

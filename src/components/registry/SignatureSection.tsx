@@ -26,7 +26,7 @@ export function SignatureSection({ signature }: { signature: OpSignature | null 
       {card.summary && <p className={styles.summary}>{card.summary}</p>}
       <div className={styles.footer}>
         <Flags flags={card.flags} />
-        From {source.title}
+        Source: {source.title}
       </div>
     </Section>
   );

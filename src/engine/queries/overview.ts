@@ -84,7 +84,7 @@ async function overview(run: Run): Promise<Overview> {
       },
     graph: entry
       ? {
-          title: entry.title,
+          title: entry.kind === 'function' ? 'Main function' : entry.title,
           nodes: entry.nodeCount,
           functions: run.graphs.filter(({ kind }) => kind === 'function').length,
         }

@@ -48,7 +48,7 @@ function dominantNodes(step: Step): Finding | null {
     const chance = mayBeChance ? 'A busy machine can hold up any op this long, so see that another step agrees. ' : '';
     return {
       rule: 'dominant-ops',
-      title: `${listed(nodes)} ${count === 1 ? 'takes' : 'take'} ${formatPercent(sumNs / total)} of the computing, ${formatDuration(sumNs)} of ${formatDuration(total)}, and ${formatCount(keyCount - count)} other ops share the rest.`,
+      title: `${listed(nodes)} ${count === 1 ? 'takes' : 'take'} ${formatDuration(sumNs)}, ${formatPercent(sumNs / total)} of the computing, and ${formatCount(keyCount - count)} other ops share the rest.`,
       detail: `${chance}Check the shapes and data type for a surprise, then try a smaller size or a lower precision.`,
       nodes,
       stake: timeStake(step, ns),

@@ -18,7 +18,7 @@ export function idleDevice(step: Step): Finding | null {
   const { trace, accelerators } = step;
   // A trace of any program has pauses. Only a device, or a step, is expected to be busy.
   if (step.isBlind || (accelerators.length === 0 && !(isSteps(step) && trace.labels.isOp.includes(1)))) return null;
-  const idle = step.shares.map((share) => share.idle);
+  const idle = step.shares.map((share) => share.gaps);
   const idleNs = idle.map((gaps) => lengthNs(gaps, (gapNs) => gapNs > DISPATCH_GAP_NS));
   const idlest = maxIndex(idleNs);
   const meanNs = mean(idleNs) ?? 0;

@@ -16,7 +16,7 @@ const RUNS_SHOWN = 60;
 
 export function tinyOps(step: Step): Finding | null {
   const gapsNs =
-    step.shares.reduce((sum, { idle }) => sum + lengthNs(idle, (ns) => ns <= DISPATCH_GAP_NS), 0) / step.shares.length;
+    step.shares.reduce((sum, { gaps }) => sum + lengthNs(gaps, (ns) => ns <= DISPATCH_GAP_NS), 0) / step.shares.length;
   if (step.isBlind || !matters(step, gapsNs, STEP_SHARE)) return null;
   const timesNs = computeTimesNs(step).filter((ns) => ns > 0);
   const medianNs = median(timesNs) ?? Infinity;

@@ -1,5 +1,4 @@
 import { Argument, program } from 'commander';
-import { execSync } from 'node:child_process';
 import { stopServers } from './browser/servers.ts';
 import { Report } from './report.ts';
 import { actions } from './scenarios/actions.ts';
@@ -8,7 +7,7 @@ import { leak, start } from './scenarios/footprint.ts';
 import { graph, large, memory, open, text, variants } from './scenarios/open.ts';
 import { scaling } from './scenarios/scaling.ts';
 import { zoom } from './scenarios/zoom.ts';
-import { ROOT, type Settings } from './setting.ts';
+import type { Settings } from './setting.ts';
 
 const SCENARIOS = { open, memory, variants, large, zoom, actions, scaling, text, graph, layout, start, cli, leak };
 type Scenario = keyof typeof SCENARIOS;
@@ -20,13 +19,11 @@ program
   .option('--seed <number>', 'of the generated inputs', Number, 1)
   .option('--runs <count>', 'of each measurement in `open`', Number, 3)
   .option('--quick', 'use small inputs, only to check that the benchmark works', false)
-  .option('--no-build', 'time dist/ and lib/ as they are')
   .parse();
-const settings = program.opts<Settings & { build: boolean }>();
+const settings = program.opts<Settings>();
 const chosen = (program.args.length > 0 ? program.args : Object.keys(SCENARIOS)) as Scenario[];
 
 const report = new Report();
-if (settings.build) execSync('npm run -s build', { cwd: ROOT, stdio: ['ignore', process.stderr, 'inherit'] });
 try {
   for (const name of chosen) await SCENARIOS[name](report, settings);
 } finally {

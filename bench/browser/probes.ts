@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test';
 import { within } from './tab.ts';
 
-const RESULT_LIMIT_MS = 60_000;
+const RESULT_LIMIT_MS = 30_000;
 
 /** What it returns gives the longest task of the main thread since now; 0 if none took over 50 ms. */
 export async function watchBlocking(page: Page): Promise<() => Promise<number>> {
@@ -19,7 +19,9 @@ export async function watchBlocking(page: Page): Promise<() => Promise<number>> 
 export async function frameTimesMs(page: Page, gesture: () => Promise<void>): Promise<number[]> {
   const before = await page.screenshot();
   const watch = await page.evaluateHandle(() => {
-    const state = { timesMs: [] as number[], running: true };
+    const state = { timesMs: [] as number[], running: true, mutated: false };
+    // A hover card can come and go, and leave the picture as it was.
+    new MutationObserver(() => (state.mutated = true)).observe(document.body, { childList: true, subtree: true });
     const onFrame = (timeMs: number): void => {
       state.timesMs.push(timeMs);
       if (state.running) requestAnimationFrame(onFrame);
@@ -28,8 +30,8 @@ export async function frameTimesMs(page: Page, gesture: () => Promise<void>): Pr
     return state;
   });
   await gesture();
-  const { timesMs } = await watch.evaluate((state) => Object.assign(state, { running: false }));
-  if (before.equals(await page.screenshot())) throw new Error('the picture did not change');
+  const { timesMs, mutated } = await watch.evaluate((state) => Object.assign(state, { running: false }));
+  if (!mutated && before.equals(await page.screenshot())) throw new Error('the picture did not change');
   return timesMs.slice(1).map((timeMs, frame) => timeMs - timesMs[frame]);
 }
 

@@ -2,19 +2,21 @@ import type { Page } from '@playwright/test';
 import { formatCount } from '../../src/model/units.ts';
 import { withOpened } from '../browser/opening.ts';
 import { resultMs, watchBlocking, type Result } from '../browser/probes.ts';
+import type { Tab } from '../browser/tab.ts';
 import { stepscope } from '../browser/viewers.ts';
 import { realFile, traceFile } from '../inputs/files.ts';
 import { formatBlocking, formatMs, type Report } from '../report.ts';
 import { sized, type Settings } from '../setting.ts';
-import { pointInView } from './zoom.ts';
+import { NEW_GRAPH_PICTURE, pointInView } from './zoom.ts';
 
 const BUDGET_MS = 100;
-const INSPECTOR = '[aria-label=Inspector]:is(aside, [role=complementary])';
+const MOST_STEPS = 30;
+const INSPECTOR = 'aside[aria-label=Inspector]';
 
 interface Action {
   title: string;
   /** Not timed. */
-  prepare?: (page: Page) => Promise<unknown>;
+  prepare?: (page: Page, tab: Tab) => Promise<unknown>;
   act: (page: Page) => Promise<unknown>;
   result: Result;
 }
@@ -74,26 +76,31 @@ const TRACE_ACTIONS: Action[] = [
   switchTo('Timeline'),
 ];
 
-const NEW_PICTURE: Result = { selector: '[aria-busy=false] [role=application]', text: /^Graph of/ };
-
-const GRAPH_ACTIONS: Action[] = [
-  {
-    title: 'Open a scope',
-    async prepare(page) {
-      await page.getByRole('application').focus();
-      await page.keyboard.press('ArrowDown');
+/** Walks down the graph with the arrow key to the box whose name starts so, then opens it. */
+function openScope(title: string, name: string): Action {
+  return {
+    title,
+    async prepare(page, tab) {
+      const place = page.locator('[aria-label="Place in the graph"] [aria-current]');
+      for (let steps = 0; !(await place.textContent())?.startsWith(name); steps++) {
+        if (steps === MOST_STEPS) throw new Error(`the arrow key did not reach ${name}`);
+        await page.getByRole('application').press('ArrowDown');
+        await tab.idle();
+      }
     },
     act: (page) => page.keyboard.press('Enter'),
-    result: NEW_PICTURE,
-  },
-];
+    result: NEW_GRAPH_PICTURE,
+  };
+}
+
+const GRAPH_ACTIONS = [openScope('Open a scope', 'embed'), openScope('Open a series of 64 scopes', 'layer')];
 
 async function timeActions(report: Report, subject: string, view: string, path: string, list: Action[]): Promise<void> {
   await withOpened(stepscope(view), path, async (tab) => {
     const { page } = tab;
     for (const { title, prepare, act, result } of list) {
       await report.add(`${title}, ${subject}`, async () => {
-        await prepare?.(page);
+        await prepare?.(page, tab);
         await tab.idle();
         const longestBlockMs = await watchBlocking(page);
         const ms = await resultMs(page, result, () => act(page));

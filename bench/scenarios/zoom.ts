@@ -1,17 +1,21 @@
 import type { Page } from '@playwright/test';
-import { max, quantile } from 'd3-array';
+import { max, quantile, range } from 'd3-array';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { formatCount } from '../../src/model/units.ts';
 import { withOpened } from '../browser/opening.ts';
-import { frameTimesMs } from '../browser/probes.ts';
+import { frameTimesMs, resultMs, type Result } from '../browser/probes.ts';
 import { stepscope } from '../browser/viewers.ts';
 import { costGraphFile, realFile, traceFile } from '../inputs/files.ts';
 import { formatMs, type Report } from '../report.ts';
 import { sized, type Settings } from '../setting.ts';
 
-const MOVES = 90;
+const MOVES = 240;
+const MOVE_INTERVAL_MS = 8;
 const FRAME_BUDGET_MS = 20;
-const WHEEL_CSS_PX = 10;
+const WHEEL_CSS_PX = 4;
 const SWEEP_CSS_PX = 450;
+
+export const NEW_GRAPH_PICTURE: Result = { selector: '[aria-busy=false] [role=application]', text: /^Graph of/ };
 
 interface Point {
   x: number;
@@ -27,33 +31,55 @@ export function pointInView(page: Page): Promise<Point> {
   });
 }
 
-async function holding(page: Page, key: string, act: () => Promise<void>): Promise<void> {
-  await page.keyboard.down(key);
-  await act();
-  await page.keyboard.up(key);
+/** The fields of the protocol's `Input.dispatchMouseEvent`. */
+interface MouseInput extends Point {
+  type: 'mouseWheel' | 'mouseMoved' | 'mousePressed' | 'mouseReleased';
+  modifiers?: number;
+  button?: 'left';
+  deltaX?: number;
+  deltaY?: number;
 }
 
-/** The browser delivers one mouse event a frame, so each gesture lasts at least `MOVES` frames. */
-const GESTURES: Record<string, (page: Page, from: Point) => Promise<void>> = {
+const CONTROL = 2;
+const SHIFT = 8;
+const DRAGGING = { button: 'left', modifiers: SHIFT } as const;
+
+const GESTURES: Record<string, (from: Point) => MouseInput[]> = {
   // In, then most of the way out again, so that the pan has far to go and much to draw.
-  Zoom: (page) =>
-    holding(page, 'Control', async () => {
-      for (let move = 0; move < MOVES; move++)
-        await page.mouse.wheel(0, move < MOVES * 0.6 ? -WHEEL_CSS_PX : WHEEL_CSS_PX);
+  Zoom: (from) =>
+    range(MOVES).map((move) => {
+      const deltaY = move < MOVES * 0.6 ? -WHEEL_CSS_PX : WHEEL_CSS_PX;
+      return { ...from, type: 'mouseWheel', modifiers: CONTROL, deltaX: 0, deltaY };
     }),
-  Pan: (page, from) =>
-    holding(page, 'Shift', async () => {
-      await page.mouse.down();
-      await sweep(page, from, 0);
-      await page.mouse.up();
-    }),
-  Hover: (page, from) => sweep(page, from, 100),
+  Pan: (from) => [
+    { ...from, ...DRAGGING, type: 'mousePressed' },
+    ...sweep(from, 0).map((move) => ({ ...move, ...DRAGGING })),
+    { ...from, ...DRAGGING, x: from.x + SWEEP_CSS_PX, type: 'mouseReleased' },
+  ],
+  Hover: (from) => sweep(from, 100),
 };
 
-async function sweep(page: Page, { x, y }: Point, downCssPx: number): Promise<void> {
-  for (let move = 1; move <= MOVES; move++) {
-    await page.mouse.move(x + (SWEEP_CSS_PX * move) / MOVES, y + (downCssPx * move) / MOVES);
+function sweep({ x, y }: Point, downCssPx: number): MouseInput[] {
+  return range(1, MOVES + 1).map((move) => ({
+    type: 'mouseMoved',
+    x: x + (SWEEP_CSS_PX * move) / MOVES,
+    y: y + (downCssPx * move) / MOVES,
+  }));
+}
+
+/** At a mouse's own pace. Waiting for each event's answer would leave idle frames, which flatter the percentile. */
+async function perform(page: Page, inputs: MouseInput[]): Promise<void> {
+  const session = await page.context().newCDPSession(page);
+  const sent: Promise<unknown>[] = [];
+  for (const input of inputs) {
+    sent.push(session.send('Input.dispatchMouseEvent', input));
+    await sleep(MOVE_INTERVAL_MS);
   }
+  await Promise.all(sent);
+}
+
+async function flatten(page: Page): Promise<void> {
+  await resultMs(page, NEW_GRAPH_PICTURE, () => page.getByRole('radio', { name: 'Flat' }).click());
 }
 
 export async function zoom(report: Report, settings: Settings): Promise<void> {
@@ -62,15 +88,19 @@ export async function zoom(report: Report, settings: Settings): Promise<void> {
     ['a real while loop of 116,507 events', 'timeline', () => realFile('large/lstm_while_long.run_metadata.pb.gz')],
     [`${formatCount(events)} events`, 'timeline', () => traceFile('xspace', events, settings.seed)],
     [`a graph of ${formatCount(nodes)} nodes`, 'graph', () => costGraphFile(nodes, settings.seed)],
+    [`that graph, flat`, 'graph', () => costGraphFile(nodes, settings.seed), flatten],
   ] as const;
-  for (const [title, view, file] of subjects) {
+  for (const [title, view, file, prepare] of subjects) {
     await report.addSeveral(`Gestures on ${title}`, async () =>
-      withOpened(stepscope(view), await file(), async ({ page }) => {
+      withOpened(stepscope(view), await file(), async (tab) => {
+        const { page } = tab;
+        await prepare?.(page);
+        await tab.idle();
         const from = await pointInView(page);
         for (const [name, gesture] of Object.entries(GESTURES)) {
           await report.add(`${name} on ${title}`, async () => {
             await page.mouse.move(from.x, from.y);
-            const timesMs = await frameTimesMs(page, () => gesture(page, from));
+            const timesMs = await frameTimesMs(page, () => perform(page, gesture(from)));
             const mostMs = quantile(timesMs, 0.95) ?? NaN;
             return {
               ours: `95% of ${timesMs.length} frames within ${formatMs(mostMs)}; longest ${formatMs(max(timesMs) ?? NaN)}`,

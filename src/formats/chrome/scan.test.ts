@@ -137,6 +137,15 @@ test.each([[[Infinity]], [[1]], [[5]]])('an invalid event costs only itself, in 
   });
 });
 
+test.each([
+  ['`null`', 'null'],
+  ['an invalid event with objects in an array', '{"name":"x"y,"args":{"list":[{},{}],"n":1}}'],
+])('the events after %s are read', async (_, bad) => {
+  const { names, warnings } = await scan(`{"traceEvents":[{"name":"a"},${bad},{"name":"b"},{"name":"c"}]}`, [3]);
+  expect(names.filter(Boolean)).toEqual(['a', 'b', 'c']);
+  expect(warnings).toEqual([expect.stringContaining('Left out 1 event with invalid JSON')]);
+});
+
 test('what follows the end of the JSON is reported', async () => {
   const { warnings } = await scan('[{"name":"a"}] [{"name":"b"}]');
   expect(warnings).toEqual(['The JSON is not valid at byte 15. What follows was left out.']);

@@ -57,7 +57,7 @@ class FileScanner {
   private readonly visit: RecordVisitor;
   private readonly record = new TraceRecord();
   private readonly window = this.record.window;
-  private place: 'start' | 'object' | 'events' | 'damage' | 'end' | 'lost' = 'start';
+  private place: 'start' | 'object' | 'events' | 'damage' | 'junk' | 'end' | 'lost' = 'start';
   private isBareArray = false;
   private at = 0;
   private bytesRead = 0;
@@ -122,6 +122,7 @@ class FileScanner {
     if (this.place === 'events') this.scanEvents();
     else if (this.place === 'object') this.scanMember();
     else if (this.place === 'damage') this.findNextRecord();
+    else if (this.place === 'junk') this.skipJunk();
     else if (this.place === 'start') this.scanOpening();
     else throw new Stuck(this.at);
   }
@@ -179,14 +180,23 @@ class FileScanner {
 
   private noteDamage(at: number): void {
     const offset = this.window.base + at;
-    if (this.place === 'events') {
-      if (this.damagedRecords++ === 0) this.firstDamageOffset = offset;
-      this.place = 'damage';
+    // After one bad event, the bracket that seemed to close the events may have been inside it.
+    if (this.place === 'events' || this.damagedRecords > 0) {
+      const isNewDamage = this.place === 'events';
+      if (isNewDamage && this.damagedRecords++ === 0) this.firstDamageOffset = offset;
+      this.place = isNewDamage && this.window.bytes[this.at] !== OPEN_OBJECT ? 'junk' : 'damage';
       this.at++;
       return;
     }
     this.context.warn(`The JSON is not valid at byte ${formatCount(offset)}. What follows was left out.`);
     this.place = 'lost';
+  }
+
+  /** Something between events that is no object, such as `null`. */
+  private skipJunk(): void {
+    const { bytes, end } = this.window;
+    while (this.at < end && bytes[this.at] !== OPEN_OBJECT) this.at++;
+    if (this.at < end) this.place = 'events';
   }
 
   /** One bad event, such as a name with a bare quote, should not cost the rest: go on after the next `}, {`. */

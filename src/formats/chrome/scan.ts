@@ -184,8 +184,7 @@ class FileScanner {
     if (this.place === 'events' || this.damagedRecords > 0) {
       const isNewDamage = this.place === 'events';
       if (isNewDamage && this.damagedRecords++ === 0) this.firstDamageOffset = offset;
-      this.place = isNewDamage && this.window.bytes[this.at] !== OPEN_OBJECT ? 'junk' : 'damage';
-      this.at++;
+      this.place = isNewDamage && this.window.bytes[this.at] === OPEN_OBJECT ? 'damage' : 'junk';
       return;
     }
     this.context.warn(`The JSON is not valid at byte ${formatCount(offset)}. What follows was left out.`);

@@ -1,8 +1,9 @@
 import { InputError } from '../../model/errors.ts';
 import type { ByteSource, Span } from '../../model/source.ts';
 import { formatBytes, formatCount, plural } from '../../model/units.ts';
+import { CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET, QUOTE } from '../encodings/syntax.ts';
 import { QUIET, type ReadContext } from '../read-context.ts';
-import { CLOSE_ARRAY, CLOSE_OBJECT, COLON, COMMA, OPEN_ARRAY, OPEN_OBJECT, QUOTE, Stuck } from './json/window.ts';
+import { Stuck } from './json/window.ts';
 import { TraceRecord } from './record.ts';
 
 const CHUNK_BYTES = 4 << 20;
@@ -130,8 +131,8 @@ class FileScanner {
   private scanOpening(): void {
     const { window, at } = this;
     const byte = window.bytes[at];
-    if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
-      this.isBareArray = byte === OPEN_ARRAY;
+    if (byte === OPEN_BRACKET || byte === OPEN_BRACE) {
+      this.isBareArray = byte === OPEN_BRACKET;
       this.place = this.isBareArray ? 'events' : 'object';
       this.at++;
     } else if ((window.view.getInt32(at, true) & 0xffffff) === BYTE_ORDER_MARK) this.at += 3;
@@ -141,8 +142,8 @@ class FileScanner {
   private scanMember(): void {
     const { window, at } = this;
     const byte = window.bytes[at];
-    if (byte === COMMA || byte === CLOSE_OBJECT) {
-      if (byte === CLOSE_OBJECT) this.place = 'end';
+    if (byte === COMMA || byte === CLOSE_BRACE) {
+      if (byte === CLOSE_BRACE) this.place = 'end';
       this.at++;
       return;
     }
@@ -150,7 +151,7 @@ class FileScanner {
     const keyEnd = window.stringEnd(at);
     const start = window.skipPast(keyEnd, COLON);
     const key = window.unescapedText(at + 1, keyEnd - 1);
-    if (key === 'traceEvents' && window.bytes[start] === OPEN_ARRAY) {
+    if (key === 'traceEvents' && window.bytes[start] === OPEN_BRACKET) {
       this.place = 'events';
       this.at = start + 1;
       return;
@@ -167,11 +168,11 @@ class FileScanner {
     const { bytes } = window;
     for (; ; this.at = window.skipSpace(this.at)) {
       const byte = bytes[this.at];
-      if (byte === OPEN_OBJECT) {
+      if (byte === OPEN_BRACE) {
         this.at = record.scan(this.at);
         visit(record);
       } else if (byte === COMMA) this.at++;
-      else if (byte === CLOSE_ARRAY) break;
+      else if (byte === CLOSE_BRACKET) break;
       else throw new Stuck(this.at);
     }
     this.place = this.isBareArray ? 'end' : 'object';
@@ -184,7 +185,7 @@ class FileScanner {
     if (this.place === 'events' || this.damagedRecords > 0) {
       const isNewDamage = this.place === 'events';
       if (isNewDamage && this.damagedRecords++ === 0) this.firstDamageOffset = offset;
-      this.place = isNewDamage && this.window.bytes[this.at] === OPEN_OBJECT ? 'damage' : 'junk';
+      this.place = isNewDamage && this.window.bytes[this.at] === OPEN_BRACE ? 'damage' : 'junk';
       return;
     }
     this.context.warn(`The JSON is not valid at byte ${formatCount(offset)}. What follows was left out.`);
@@ -194,7 +195,7 @@ class FileScanner {
   /** Something between events that is no object, such as `null`. */
   private skipJunk(): void {
     const { bytes, end } = this.window;
-    while (this.at < end && bytes[this.at] !== OPEN_OBJECT) this.at++;
+    while (this.at < end && bytes[this.at] !== OPEN_BRACE) this.at++;
     if (this.at < end) this.place = 'events';
   }
 
@@ -203,12 +204,12 @@ class FileScanner {
     const { window } = this;
     const { bytes, end } = window;
     for (; this.at < end; this.at++) {
-      if (bytes[this.at] !== CLOSE_OBJECT) continue;
+      if (bytes[this.at] !== CLOSE_BRACE) continue;
       let next = window.skipSpace(this.at + 1);
       const hasComma = bytes[next] === COMMA;
       if (hasComma) next = window.skipSpace(next + 1);
       if (next >= end) throw new Stuck(next);
-      if (hasComma && bytes[next] === OPEN_OBJECT) {
+      if (hasComma && bytes[next] === OPEN_BRACE) {
         this.place = 'events';
         this.at = next;
         return;

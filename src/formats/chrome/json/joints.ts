@@ -1,6 +1,7 @@
 import { Column } from '../../../model/columns.ts';
 import { StringTable } from '../../../model/strings.ts';
-import { CLOSE_OBJECT, COLON, COMMA, QUOTE, Stuck, type JsonWindow } from './window.ts';
+import { CLOSE_BRACE, COLON, COMMA, QUOTE } from '../../encodings/syntax.ts';
+import { Stuck, type JsonWindow } from './window.ts';
 
 /** The joint before an object's first: its opening brace. */
 export const OPENING = 0;
@@ -66,8 +67,8 @@ export class Joints {
 
   private parse(previous: number, window: JsonWindow, start: number): number {
     let keyStart = window.skipSpace(start);
-    if (previous !== OPENING && window.bytes[keyStart] !== CLOSE_OBJECT) keyStart = window.skipPast(keyStart, COMMA);
-    const closes = window.bytes[keyStart] === CLOSE_OBJECT;
+    if (previous !== OPENING && window.bytes[keyStart] !== CLOSE_BRACE) keyStart = window.skipPast(keyStart, COMMA);
+    const closes = window.bytes[keyStart] === CLOSE_BRACE;
     if (!closes && window.bytes[keyStart] !== QUOTE) throw new Stuck(keyStart);
     const keyEnd = closes ? keyStart + 1 : window.stringEnd(keyStart);
     const end = closes ? keyEnd : window.skipPast(keyEnd, COLON);

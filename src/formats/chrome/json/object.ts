@@ -1,7 +1,8 @@
 import { grown } from '../../../model/columns.ts';
 import { StringTable, type StringId } from '../../../model/strings.ts';
+import { OPEN_BRACE, QUOTE } from '../../encodings/syntax.ts';
 import { CLOSES, Joints, OPENING } from './joints.ts';
-import { OPEN_OBJECT, QUOTE, type JsonWindow } from './window.ts';
+import { type JsonWindow } from './window.ts';
 
 export const ABSENT = -1;
 
@@ -81,8 +82,7 @@ export class JsonObject {
         at = this.parseNumber(member, at);
         kind = Kind.Number;
       } else {
-        at =
-          inner !== null && field === this.innerField && first === OPEN_OBJECT ? inner.scan(at) : window.valueEnd(at);
+        at = inner !== null && field === this.innerField && first === OPEN_BRACE ? inner.scan(at) : window.valueEnd(at);
       }
       const { layout } = this;
       const row = member * STRIDE;

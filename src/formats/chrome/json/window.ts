@@ -1,14 +1,8 @@
 import { grown } from '../../../model/columns.ts';
 import { InputError } from '../../../model/errors.ts';
 import { LIMITS } from '../../../model/limits.ts';
+import { CLOSE_BRACE, CLOSE_BRACKET, OPEN_BRACE, OPEN_BRACKET, QUOTE } from '../../encodings/syntax.ts';
 
-export const QUOTE = 0x22;
-export const COMMA = 0x2c;
-export const COLON = 0x3a;
-export const OPEN_ARRAY = 0x5b;
-export const CLOSE_ARRAY = 0x5d;
-export const OPEN_OBJECT = 0x7b;
-export const CLOSE_OBJECT = 0x7d;
 const BACKSLASH = 0x5c;
 const SPACE = 0x20;
 
@@ -90,7 +84,7 @@ export class JsonWindow {
   valueEnd(start: number): number {
     const first = this.bytes[start];
     if (first === QUOTE) return this.stringEnd(start);
-    return first === OPEN_ARRAY || first === OPEN_OBJECT ? this.containerEnd(start) : this.wordEnd(start);
+    return first === OPEN_BRACKET || first === OPEN_BRACE ? this.containerEnd(start) : this.wordEnd(start);
   }
 
   text(start: number, end: number): string {
@@ -108,9 +102,9 @@ export class JsonWindow {
     for (let at = start; at < end;) {
       const byte = bytes[at];
       at = byte === QUOTE ? this.stringEnd(at) : at + 1;
-      if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) {
+      if (byte === CLOSE_BRACKET || byte === CLOSE_BRACE) {
         if (--depth === 0) return at;
-      } else if ((byte === OPEN_ARRAY || byte === OPEN_OBJECT) && ++depth > LIMITS.nestingDepth) {
+      } else if ((byte === OPEN_BRACKET || byte === OPEN_BRACE) && ++depth > LIMITS.nestingDepth) {
         throw new InputError(`Its JSON is nested more than ${LIMITS.nestingDepth} deep, which is the limit.`);
       }
     }

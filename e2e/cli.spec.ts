@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { pathToFileURL } from 'node:url';
-import { serving, stepscope } from '../test/cli.ts';
+import { serving, stepscope, stepscopeGiven } from '../test/cli.ts';
 import { examplePath, fixturePath } from '../test/files.ts';
 import { expect, expectState, inspector, test } from './page.ts';
 
@@ -27,6 +27,17 @@ test('summary --json has every part, with null for what the file lacks; several 
   expect(JSON.parse(stepscope('summary', RESNET, MLP, '--json').stdout)).toHaveLength(2);
 });
 
+test('a profile can come through a pipe', () => {
+  const { status, stdout } = stepscopeGiven(readFileSync(RESNET), 'summary', '-', '--json');
+  expect([status, JSON.parse(stdout).trace.events]).toEqual([0, 1137]);
+});
+
+test('a run that lacks the step does not stop the others', () => {
+  const { status, stdout, stderr } = stepscope('summary', MLP, examplePath('cnn.xplane.pb'), '--step', '3', '--json');
+  expect([status, JSON.parse(stdout).name]).toEqual([2, 'cnn.xplane.pb']);
+  expect(stderr).toMatch(/^stepscope: mlp.run_metadata.pb has no step "3"/);
+});
+
 test('names cannot drive the terminal or become Markdown', () => {
   const path = test.info().outputPath('trace');
   writeFileSync(
@@ -49,6 +60,7 @@ for (const [args, message] of [
   [['summary', MLP, '--wat'], /unknown option/],
   [['export', MLP, '--to', 'csv', '-o', MLP], /is the input/],
   [['export', examplePath('low_parallelism_map.model.pb'), '--to', 'dot', '-o', '-'], /no graph/],
+  [['--step', '9', 'summary', MLP], /put --step after "summary"/],
   [['--port', 'many'], /whole number/],
 ] as [string[], RegExp][]) {
   test(`exit 2 with one message: ${message.source}`, () => {

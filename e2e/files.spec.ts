@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import { eventsFile, taggedRun } from '../test/events-file.ts';
 import { examplePath, expectations, fixturePath, hasShared, sharedPath } from '../test/files.ts';
-import { chooseFiles, expect, expectState, open, test } from './page.ts';
+import { chooseFiles, expect, expectState, inspector, open, test } from './page.ts';
 
 const mlp = readFileSync(fixturePath('mlp.run_metadata.pb'));
 const towers = readFileSync(fixturePath('cluster_towers.run_metadata.pb'));
@@ -25,6 +25,17 @@ test('a gzip file cut short shows all that unpacks', async ({ page }) => {
   await open(page, file('x', cut), 'raw');
   await expect(row(page, `x ${unpackedKiB} KiB`)).toBeVisible();
   await expect(page.getByText(`The ${unpackedKiB} KiB that unpacked are shown`)).toBeVisible();
+});
+
+test('gzip files that were concatenated are read as one', async ({ page }) => {
+  const whole = readFileSync(examplePath('resnet50.run_metadata.pb'));
+  // Level 0 stores bytes as they are, so the decoy puts a member's signature inside a member.
+  const decoy = gzipSync(Buffer.from([0xfa, 0x07, 3, 0x1f, 0x8b, 0x08]), { level: 0 });
+  const members = [whole.subarray(0, 100), '', whole.subarray(100, 600_000), whole.subarray(600_000)];
+  await open(page, file('x', Buffer.concat([...members.map((member) => gzipSync(member)), decoy])), 'raw');
+  await expect(row(page, 'x 935 KiB')).toBeVisible();
+  await expect(inspector(page)).toContainText('1,137');
+  await expect(page.getByText('cut short')).toHaveCount(0);
 });
 
 test('a file that fits several types is asked about', async ({ page }) => {

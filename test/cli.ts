@@ -6,7 +6,12 @@ const BIN = fileURLToPath(new URL('../lib/stepscope.js', import.meta.url));
 
 /** Runs the built command, as a user would. */
 export function stepscope(...args) {
+  return stepscopeGiven('', ...args);
+}
+
+export function stepscopeGiven(input, ...args) {
   const { status, stdout, stderr } = spawnSync(process.execPath, [BIN, ...args], {
+    input,
     encoding: 'utf8',
     maxBuffer: 1 << 28,
   });

@@ -11,7 +11,8 @@ function expectedCounts(file) {
   const is = (name) => file.type.endsWith(`.${name}`);
   const graph = file.graph ?? file.graph_def ?? file.meta_graphs?.[0].graph_def ?? (is('GraphDef') ? file : null);
   const counts = {
-    events: file.phases?.X ?? file.trace?.events ?? file.step_stats?.events ?? file.events ?? sum(file.planes, 'events'),
+    events:
+      file.phases?.X ?? file.trace?.events ?? file.step_stats?.events ?? file.events ?? sum(file.planes, 'events'),
     costNodes: file.cost_graph?.nodes ?? file.cost_nodes ?? (is('CostGraphDef') ? file.nodes : undefined),
     graphNodes: graph?.nodes,
     partitionNodes: sum(file.partition_graphs, 'nodes') || undefined,

@@ -61,8 +61,8 @@ export function addExportCommand(program: Command): void {
 
 /** Through a temporary file, so that a failure leaves what was there. */
 async function writeWhole(path: string, inputPath: string, chunks: Chunks): Promise<void> {
-  const [existing, input] = await Promise.all([stat(path).catch(() => null), stat(inputPath)]);
-  if (existing?.ino === input.ino && existing.dev === input.dev)
+  const [existing, input] = await Promise.all([path, inputPath].map((name) => stat(name).catch(() => null)));
+  if (existing?.isFile() && existing.ino === input?.ino && existing.dev === input.dev)
     throw new InputError(`${path} is the input. Choose another name.`);
   // A device or pipe, such as /dev/stdout, must be written to and not replaced.
   const temporary = existing && !existing.isFile() ? path : `${path}.${process.pid}.part`;

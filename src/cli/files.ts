@@ -1,10 +1,15 @@
+import { createReadStream } from 'node:fs';
 import { open, readdir, stat } from 'node:fs/promises';
 import { basename, join, relative, resolve, sep } from 'node:path';
-import { InputError } from '../model/errors.ts';
+import { tooLargeUnpacked } from '../formats/containers/gzip.ts';
+import { PartsBuilder } from '../formats/containers/parts-source.ts';
+import { InputError, messageOf } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
 import type { ByteSource, InputFile } from '../model/source.ts';
 
 export interface DiskFile extends InputFile {
-  path: string;
+  /** Absent for what came through a pipe. */
+  path?: string;
 }
 
 /** One read returns less than 2 GiB. */
@@ -34,18 +39,38 @@ function fileSource(path: string, size: number): ByteSource {
   return { size, read };
 }
 
-/** The files named, and those inside the folders named, as the page would get them from a drop. */
-export async function listFiles(paths: string[]): Promise<DiskFile[]> {
-  const files: DiskFile[] = [];
-  for (const path of paths) {
-    const status = await stat(path).catch((error: NodeJS.ErrnoException) => {
-      throw new InputError(error.code === 'ENOENT' ? `${path}: There is no such file or folder.` : error.message);
-    });
-    if (status.isDirectory()) for (const file of await listFolder(path)) files.push(file);
-    else if (status.isFile()) files.push({ name: basename(path), path, source: fileSource(path, status.size) });
-    else throw new InputError(`${path}: It is a pipe or a device. Save it as a file first.`);
+/** A pipe cannot be read twice, so all of it is kept. */
+async function pipedFile(name: string, stream: AsyncIterable<Uint8Array>): Promise<DiskFile> {
+  const parts = new PartsBuilder();
+  let size = 0;
+  for await (const piece of stream) {
+    if ((size += piece.length) > LIMITS.unpackedBytes) throw tooLargeUnpacked();
+    parts.push(piece);
   }
-  return files;
+  return { name, source: parts.finish() };
+}
+
+/** The files named, and those inside the folders named, as the page would get them from a drop. `-` is standard input. */
+export async function listFiles(paths: string[]): Promise<DiskFile[]> {
+  const lists: DiskFile[][] = [];
+  for (const path of paths) {
+    const files = await filesAt(path).catch((error: NodeJS.ErrnoException) => {
+      throw new InputError(
+        `${path}: ${error.code === 'ENOENT' ? 'There is no such file or folder.' : messageOf(error)}`,
+      );
+    });
+    lists.push(files);
+  }
+  return lists.flat();
+}
+
+async function filesAt(path: string): Promise<DiskFile[]> {
+  if (path === '-' || path === '/dev/stdin') return [await pipedFile('stdin', process.stdin)];
+  const status = await stat(path);
+  if (status.isDirectory()) return listFolder(path);
+  if (status.isFile()) return [{ name: basename(path), path, source: fileSource(path, status.size) }];
+  if (status.isFIFO()) return [await pipedFile(basename(path), createReadStream(path))];
+  throw new InputError('It is a device or a socket. Save what it gives as a file first.');
 }
 
 async function listFolder(folder: string): Promise<DiskFile[]> {
@@ -57,6 +82,6 @@ async function listFolder(folder: string): Promise<DiskFile[]> {
     const name = [basename(resolve(folder)), ...relative(folder, path).split(sep)].join('/');
     if (status?.isFile()) files.push({ name, path, source: fileSource(path, status.size) });
   }
-  if (files.length === 0) throw new InputError(`${folder}: The folder is empty.`);
+  if (files.length === 0) throw new InputError('The folder is empty.');
   return files.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
-import { messageOf } from '../model/errors.ts';
+import { InputError, messageOf } from '../model/errors.ts';
 import { addCheckCommand } from './check.ts';
 import { addCompareCommand } from './compare.ts';
 import { addExportCommand } from './export.ts';
@@ -20,6 +20,12 @@ const program = new Command('stepscope')
   .description(description)
   .version(version)
   .enablePositionalOptions()
+  .helpCommand(true)
+  .hook('preSubcommand', (root, command) => {
+    // It would be taken for an option of the server, and so be ignored.
+    const early = root.options.find((option) => root.getOptionValueSource(option.attributeName()) === 'cli');
+    if (early) throw new InputError(`Options go after the command: put ${early.long} after "${command.name()}".`);
+  })
   .exitOverride();
 addServeAction(program);
 addSummaryCommand(program);

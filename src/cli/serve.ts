@@ -1,7 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { screenFiles } from '../formats/open.ts';
 import { InputError } from '../model/errors.ts';
-import { listFiles, type DiskFile } from './files.ts';
+import { listFiles } from './files.ts';
 import { printLines } from './output.ts';
 import { describeFailure, withInputOptions, type InputOptions } from './session.ts';
 
@@ -25,7 +25,7 @@ async function serve(paths: string[], options: InputOptions & { port?: number; o
   if (usable.length === 0 && failures.length > 0) throw new InputError(failures.map(describeFailure).join(' '));
   // Loaded only here, so that the other commands start sooner.
   const { serveViewer } = await import('./server.ts');
-  const address = await serveViewer(usable as DiskFile[], options.port ?? 0, options);
+  const address = await serveViewer(usable, options.port ?? 0, options);
   printLines([address]);
   printLines(
     [...failures.map((failure) => `Left out ${describeFailure(failure)}`), 'Serving the viewer. Press Ctrl+C to stop.'],

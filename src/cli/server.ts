@@ -8,6 +8,7 @@ import { extname, join, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { pageWithLink } from '../export/page.ts';
 import { InputError } from '../model/errors.ts';
+import type { ByteSource } from '../model/source.ts';
 import type { DiskFile } from './files.ts';
 import type { InputOptions } from './session.ts';
 import { SITE_FOLDER } from './site.ts';
@@ -19,9 +20,14 @@ const CONTENT_TYPES = new Map([
   ['.svg', 'image/svg+xml'],
   ['.woff2', 'font/woff2'],
 ]);
+const CHUNK_BYTES = 1 << 20;
 const BYTES = 'application/octet-stream';
 /** Any port, since an SSH tunnel may forward another one. Other names would mean DNS rebinding. */
 const LOCAL_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+
+async function* chunksOf(source: ByteSource): AsyncGenerator<Uint8Array> {
+  for (let start = 0; start < source.size; start += CHUNK_BYTES) yield source.read(start, start + CHUNK_BYTES);
+}
 
 /** Serves the viewer and these files, and nothing else, under an unguessable path. Resolves to its address. */
 export async function serveViewer(files: DiskFile[], port: number, { type, step }: InputOptions): Promise<string> {
@@ -34,7 +40,11 @@ export async function serveViewer(files: DiskFile[], port: number, { type, step 
       contentType: CONTENT_TYPES.get(extname(name)) ?? BYTES,
     });
   }
-  files.forEach(({ path }, index) => routes.set(`${root}files/${index}`, { path, contentType: BYTES }));
+  const piped = new Map<string, ByteSource>();
+  files.forEach(({ path, source }, index) => {
+    if (path === undefined) piped.set(`${root}files/${index}`, source);
+    else routes.set(`${root}files/${index}`, { path, contentType: BYTES });
+  });
   const linked = files.map(({ name }, index) => ({ name, url: `files/${index}` }));
   const link = { groups: files.length > 0 ? [{ type, files: linked }] : [], step, snapshot: {} };
   const page = pageWithLink(await readFile(join(SITE_FOLDER, 'index.html'), 'utf8'), link);
@@ -50,13 +60,15 @@ export async function serveViewer(files: DiskFile[], port: number, { type, step 
     if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(405, 'This server only reads.');
     const [path] = (request.url ?? '').split('?');
     if (path === root) return void response.writeHead(200, { 'Content-Type': CONTENT_TYPES.get('.html') }).end(page);
+    const source = piped.get(path);
+    if (source) return pipeline(chunksOf(source), response.writeHead(200, { 'Content-Type': BYTES }));
     const route = routes.get(path);
     const status = route && (await stat(route.path).catch(() => null));
     if (!route || !status?.isFile()) return refuse(404, 'Not found. Use the address that stepscope printed.');
     response.writeHead(200, { 'Content-Type': route.contentType, 'Content-Length': status.size });
     if (status.size === 0) return void response.end();
     // A log that is still being written must not outrun the length just promised.
-    await pipeline(createReadStream(route.path, { end: status.size - 1, highWaterMark: 1 << 20 }), response);
+    await pipeline(createReadStream(route.path, { end: status.size - 1, highWaterMark: CHUNK_BYTES }), response);
   }
 
   const server = createServer((request, response) => void answer(request, response).catch(() => response.destroy()));

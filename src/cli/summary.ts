@@ -34,19 +34,20 @@ async function summarise(paths: string[], { type, step, json, markdown, set = []
   const engine = createEngine();
   const { profiles, failures } = await engine.open(await listFiles(paths), { type });
   const summaries: Summary[] = [];
+  const problems = failures.map(describeFailure);
   for (const { id } of profiles) {
-    summaries.push(
-      await engine.ask(
-        'summary',
-        { profileId: id, step: step ?? null },
-        { settings, rowLimit: json ? undefined : TOP_ROWS },
-      ),
-    );
+    try {
+      const rowLimit = json ? undefined : TOP_ROWS;
+      summaries.push(await engine.ask('summary', { profileId: id, step: step ?? null }, { settings, rowLimit }));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push(error.message.startsWith(id) ? error.message : `${id}: ${error.message}`);
+    }
     engine.close(id);
   }
   if (summaries.length > 0 && json) printJson(summaries.length === 1 ? summaries[0] : summaries);
   else if (summaries.length > 0)
     printLines(summaries.flatMap((summary) => ['', ...(markdown ? markdownReport : textReport)(summary)]).slice(1));
   // A bad file does not stop the others, but it does fail the command.
-  if (failures.length > 0) throw new InputError(failures.map(describeFailure).join(' '));
+  if (problems.length > 0) throw new InputError(problems.join(' '));
 }

@@ -1,3 +1,4 @@
+import { findStepKey } from '../formats/containers/step-keys.ts';
 import { InputError } from '../model/errors.ts';
 import type { Profile, Recording, Run } from '../model/profile.ts';
 import type { TraceStep } from '../model/trace.ts';
@@ -36,13 +37,9 @@ export async function loadRun(profile: Profile, step: string | null): Promise<Ru
 }
 
 function findRecording({ recordings, defaultRecording }: Profile, step: string): Recording | undefined {
-  // Of several recordings with one number, such as a graph and a trace at step 0, the default or the last is meant.
-  const numbered = recordings.filter((recording) => recording.step !== null && String(recording.step) === step);
-  return (
-    recordings.find(({ key }) => key === step) ??
-    numbered.find(({ key }) => key === defaultRecording) ??
-    numbered.at(-1)
-  );
+  const keys = recordings.map(({ key }) => key);
+  const found = findStepKey(keys, step, defaultRecording);
+  return recordings.find(({ key }) => key === found);
 }
 
 const LISTED_STEPS = 12;

@@ -1,10 +1,10 @@
 import type { Link } from '../model/link.ts';
-import { formatFragment } from './fragment.ts';
+import { formatFragment, parseFragment } from './fragment.ts';
 
 /** The element of a page that holds the link to its own profiles. */
 export const PAGE_LINK_ID = 'stepscope-link';
 
-const PAGE_LINK = new RegExp(`(<template id="${PAGE_LINK_ID}">)[^<]*`);
+const PAGE_LINK = new RegExp(`(<template id="${PAGE_LINK_ID}">)([^<]*)`);
 
 /** The viewer's HTML with profiles built in. A fragment is percent-encoded, so no name in it can become markup. */
 export function pageWithLink(html: string, link: Link): string {
@@ -12,4 +12,10 @@ export function pageWithLink(html: string, link: Link): string {
     PAGE_LINK,
     (_element, openingTag: string) => openingTag + formatFragment(link).replaceAll('&', '&amp;'),
   );
+}
+
+/** What `pageWithLink` built in; `null` for any other page. */
+export function linkOfPage(html: string): { link: Link; problems: string[] } | null {
+  const held = parseFragment(PAGE_LINK.exec(html)?.[2].replaceAll('&amp;', '&') ?? '');
+  return held.link.groups.length > 0 ? held : null;
 }

@@ -106,6 +106,8 @@ describe('bad input', () => {
     ['version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n', /Git LFS pointer/],
     ['\n\n\n<!DOCTYPE html>\n<html>', /HTML page/],
     [Buffer.from('\ufeffnode { name: "a" }', 'utf16le'), /UTF-16/],
+    [Buffer.from('node { name: "a" }', 'utf16le'), /UTF-16/],
+    [Buffer.from('node { name: "a" }', 'utf16le').swap16(), /UTF-16/],
     [String.raw`b'\n\x05\n\x03abc'`, /printed form/],
     ['{"name": "a package", "version": "1.0.0", "scripts": {}}', /neither a TensorFlow message nor a Chrome trace/],
     ['hi', /text, but neither/],

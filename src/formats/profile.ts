@@ -11,7 +11,7 @@ import { combineParts, type RecordingParts } from './parts.ts';
 import type { ReadContext } from './read-context.ts';
 import { baseName, collectingContext } from './read-file.ts';
 import { shortTypeName } from './recognise/recognise.ts';
-import { CUT_SHORT, NothingRecordedError } from './refusals.ts';
+import { CUT_SHORT, NothingRecordedError, saysCutShort } from './refusals.ts';
 
 /** `advance` hears of the work done on the default recording, which is read before this returns. */
 export async function profileOf(run: RunFiles, advance: ReadContext['advance']): Promise<Profile> {
@@ -66,7 +66,7 @@ export async function profileOf(run: RunFiles, advance: ReadContext['advance']):
 /** The reader of the part that holds the cut says more than the general warning does. */
 function withoutRepeatedCut(warnings: string[]): string[] {
   const others = warnings.filter((warning) => warning !== CUT_SHORT);
-  return others.some((warning) => warning.includes('cut short')) ? others : warnings;
+  return others.some(saysCutShort) ? others : warnings;
 }
 
 function isEmpty({ trace, graphs, pipeline, opList, apiDefs }: Contents): boolean {
@@ -76,7 +76,7 @@ function isEmpty({ trace, graphs, pipeline, opList, apiDefs }: Contents): boolea
 
 function nothingRecorded(type: string, warnings: string[]): InputError {
   const opening = `Its type is ${shortTypeName(type)}, but`;
-  if (warnings.some((warning) => warning.includes('cut short'))) {
+  if (warnings.some(saysCutShort)) {
     return new InputError(`${opening} it is cut short before its first complete record. Copy it again.`);
   }
   const advice =

@@ -10,9 +10,13 @@ export class AmbiguousError extends NotAProfileError {
   readonly candidates: string[];
 
   constructor(candidates: string[]) {
-    super(`It fits several types equally well: ${candidates.join(', ')}. Choose the type to read it as.`);
+    super('It fits several types equally well.');
     this.candidates = candidates;
   }
 }
 
 export const CUT_SHORT = 'The file is cut short. Its complete records are shown.';
+
+export function saysCutShort(warning: string): boolean {
+  return warning.includes('cut short');
+}

@@ -24,6 +24,6 @@ export function listenToEmbedder(): void {
     const { files, view } = request.output;
     if (view) showView(view);
     const blobs = files.map(({ name, bytes }) => ({ name, blob: new Blob([bytes as BlobPart]), transient: true }));
-    void openProfiles(blobs).then(() => view && showView(view));
+    void openProfiles(blobs).then(({ length }) => length > 0 && view && showView(view));
   });
 }

@@ -20,22 +20,28 @@ export interface OpenChoices {
 /** Opens files and shows the first profile among them. Failures become notices, and what was open stays open. */
 export function openProfiles(files: ProfileFile[], choices: OpenChoices = {}): Promise<OpenProfile[]> {
   if (files.length === 0) return Promise.resolve([]);
-  return startOpening(files.length === 1 ? files[0].name : plural(files.length, 'file'), (job) =>
-    readProfiles(files, choices, job),
-  );
+  return startOpening(files, (job) => readProfiles(files, choices, job));
 }
 
-/** Runs one attempt to open something, and marks the page as failed if it yields nothing. */
-export function startOpening(title: string, work: (job: Job) => Promise<OpenProfile[]>): Promise<OpenProfile[]> {
-  // Questions still open, such as which type a file is, outlive the next attempt; plain errors do not.
+/** Questions still open, such as which type a file is, outlive the next attempt; plain errors do not. */
+export function forgetFailures(): void {
   useSession.setState(({ notices }) => ({ failed: false, notices: notices.filter(({ actions }) => actions) }));
+}
+
+/** Runs one attempt to open files. The page has failed if it yields no profile, but not if it is put off with `null`. */
+export function startOpening(
+  files: { name: string }[],
+  work: (job: Job) => Promise<OpenProfile[] | null>,
+): Promise<OpenProfile[]> {
+  const title = files.length === 1 ? files[0].name : plural(files.length, 'file');
+  forgetFailures();
   return withProgress(title, async (job) => {
     const profiles = await work(job).catch((error) => {
       if (!job.signal.aborted) notify({ kind: 'error', title: `Could not open ${title}`, message: messageOf(error) });
       return [];
     });
-    if (profiles.length === 0 && !job.signal.aborted) useSession.setState({ failed: true });
-    return profiles;
+    if (profiles?.length === 0 && !job.signal.aborted) useSession.setState({ failed: true });
+    return profiles ?? [];
   });
 }
 
@@ -58,7 +64,8 @@ export async function readProfiles(
   for (const failure of failures) reportFailure(failure, files, choices);
   const opened = infos.map((info) => ({
     ...info,
-    chosenType: type,
+    // A type named for several files binds only those that fit it, but would bind one that is reopened alone.
+    chosenType: info.fileIndexes.length > 1 || info.type === type ? type : undefined,
     files: info.fileIndexes.map((index) => files[index]),
   }));
   if (opened.length === 0) return [];
@@ -78,7 +85,7 @@ function reportFailure(
       dismiss(noticeId);
       void openProfiles(
         files.filter(({ name }) => name === fileName),
-        { ...choices, type },
+        { ...choices, type, show: true },
       );
     },
   }));

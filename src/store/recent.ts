@@ -24,8 +24,13 @@ const STORE = 'profiles';
 export const useRecent = create<{ profiles: RecentProfile[] }>(() => ({ profiles: [] }));
 
 const database = lazy(() =>
-  openDB('stepscope', 1, { upgrade: (created) => void created.createObjectStore(STORE, { keyPath: 'key' }) }),
+  openDB('stepscope', 1, {
+    upgrade: (created) => void created.createObjectStore(STORE, { keyPath: 'key' }),
+    // A later release, in another tab, cannot upgrade the store until this one lets go.
+    blocking: (_version, _wanted, { target }) => (target as IDBDatabase).close(),
+  }),
 );
+let lastChange: Promise<unknown> = Promise.resolve();
 
 export function sizeOf({ files }: { files: { blob: Blob }[] }): number {
   return files.reduce((bytes, { blob }) => bytes + blob.size, 0);
@@ -37,10 +42,15 @@ async function readAll(db: IDBPDatabase): Promise<RecentProfile[]> {
   return profiles.sort((a, b) => b.openedAtMs - a.openedAtMs);
 }
 
-async function change(write: (db: IDBPDatabase) => Promise<unknown>): Promise<void> {
-  const db = await database();
-  await write(db);
-  useRecent.setState({ profiles: await readAll(db) });
+/** One at a time: profiles opened together would each find room, and a copy being made would outlive "forget all". */
+function change(write: (db: IDBPDatabase) => Promise<unknown>): Promise<void> {
+  const done = lastChange.then(async () => {
+    const db = await database();
+    await write(db);
+    useRecent.setState({ profiles: await readAll(db) });
+  });
+  lastChange = done.catch(() => {});
+  return done;
 }
 
 /** The list is a convenience: where the store is blocked, it is empty. */

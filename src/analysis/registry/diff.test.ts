@@ -30,10 +30,28 @@ test.each([
   ['a renamed output', output(FLOAT), `output_arg { name: "z" ${FLOAT} }`, true, true],
   ['a retyped input', input(FLOAT), input('type: DT_HALF'), true, true],
   ['a type made variable', input(FLOAT), input('type_attr: "T"') + type(`default_value { ${FLOAT} }`), false, true],
-  ['the same with another default', input(FLOAT), input('type_attr: "T"') + type('default_value { type: DT_HALF }'), true, true],
-  ['an input made a list of one', input(FLOAT), input(`${FLOAT} number_attr: "n"`) + int('default_value { i: 1 }'), false, true],
+  [
+    'the same with another default',
+    input(FLOAT),
+    input('type_attr: "T"') + type('default_value { type: DT_HALF }'),
+    true,
+    true,
+  ],
+  [
+    'an input made a list of one',
+    input(FLOAT),
+    input(`${FLOAT} number_attr: "n"`) + int('default_value { i: 1 }'),
+    false,
+    true,
+  ],
   ['a new, empty list of inputs', '', input('type_list_attr: "L"') + emptyList, false, true],
-  ['an old attribute put to use', input(FLOAT) + type(`default_value { ${FLOAT} }`), input('type_attr: "T"') + type(`default_value { ${FLOAT} }`), true, true],
+  [
+    'an old attribute put to use',
+    input(FLOAT) + type(`default_value { ${FLOAT} }`),
+    input('type_attr: "T"') + type(`default_value { ${FLOAT} }`),
+    true,
+    true,
+  ],
   ['an input made a reference', input(FLOAT), input(`${FLOAT} is_ref: true`), true, false],
   ['an output made a reference', output(FLOAT), output(`${FLOAT} is_ref: true`), false, true],
   ['flags and documentation', '', 'is_stateful: true summary: "New."', false, false],
@@ -55,7 +73,10 @@ test('compares the latest of several definitions, and NaN equals itself', () => 
 
 test.skipIf(!hasShared)('TensorFlow 1.14 to 2.19', async () => {
   const [path, { diff: expected }] = expectations('corpus/op_list').find(([, { diff }]) => diff);
-  const [before, after] = [await runOf(sharedPath(`corpus/op_list/${expected.baseline}`)), await runOf(sharedPath(path))];
+  const [before, after] = [
+    await runOf(sharedPath(`corpus/op_list/${expected.baseline}`)),
+    await runOf(sharedPath(path)),
+  ];
   const diff = diffRegistries(before.opList, after.opList);
   const names = (status) => diff.filter((op) => op.status === status).map(({ name }) => name);
   expect(names('added')).toHaveLength(expected.added);

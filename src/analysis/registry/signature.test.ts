@@ -14,7 +14,10 @@ test.each([
 });
 
 test.each([
-  ['type: "type" default_value { type: DT_FLOAT } allowed_values { list { type: [DT_FLOAT, DT_HALF] } }', 'a: {float, half} = float'],
+  [
+    'type: "type" default_value { type: DT_FLOAT } allowed_values { list { type: [DT_FLOAT, DT_HALF] } }',
+    'a: {float, half} = float',
+  ],
   ['type: "int" has_minimum: true', 'a: int >= 0'],
   ['type: "int" minimum: 1', 'a: int'],
   ['type: "bool" default_value { b: false }', 'a: bool = false'],

@@ -1,12 +1,25 @@
 import { X } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { formatBytes } from '../../model/units.ts';
+import { followLink } from '../../store/link/follow.ts';
 import { attempt } from '../../store/notices.ts';
-import { openProfiles } from '../../store/profiles.ts';
-import { forgetAllRecent, forgetRecent, loadRecent, sizeOf, useRecent } from '../../store/recent.ts';
+import {
+  forgetAllRecent,
+  forgetRecent,
+  loadRecent,
+  sizeOf,
+  useRecent,
+  type RecentProfile,
+} from '../../store/recent.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { PathText } from '../ui/content.tsx';
 import styles from './start.module.css';
+
+/** As a link, so that a second click takes the place of the first. */
+function openRecent({ name: id, chosenType: type, files }: RecentProfile): void {
+  const groups = [{ id, type, files: files.map(({ name, hash }) => ({ name, hash })) }];
+  void followLink({ link: { groups, snapshot: {} }, problems: [], given: files });
+}
 
 export function RecentList(): ReactNode {
   const profiles = useRecent((recent) => recent.profiles);
@@ -24,10 +37,7 @@ export function RecentList(): ReactNode {
         <ul className={styles.recent}>
           {profiles.map((profile) => (
             <li key={profile.key}>
-              <button
-                type="button"
-                onClick={() => void openProfiles(profile.files, { id: profile.name, type: profile.chosenType })}
-              >
+              <button type="button" onClick={() => openRecent(profile)}>
                 <PathText>{profile.name}</PathText>
                 <span>{profile.type.split('.').at(-1)}</span>
                 <span>{formatBytes(sizeOf(profile))}</span>

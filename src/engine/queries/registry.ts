@@ -139,7 +139,9 @@ export const registryQueries = {
     const lists = [await runtime.load(), ...others];
     const latest = checks.get(run);
     const isCurrent = latest?.lists.length === lists.length && latest.lists.every((list, at) => list === lists[at]);
-    const result = isCurrent ? latest.result : await checkGraphs(run.graphs, { runtime: lists[0], stripped: run.strippedOpList, others });
+    const result = isCurrent
+      ? latest.result
+      : await checkGraphs(run.graphs, { runtime: lists[0], stripped: run.strippedOpList, others });
     checks.set(run, { lists, result });
     return {
       ...result,

@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { examplePath, expectations, hasShared, sharedPath } from '../../../test/files.ts';
+import { eventsFile, taggedRun } from '../../../test/events-file.ts';
+import { examplePath, expectations, fixturePath, hasShared, sharedPath } from '../../../test/files.ts';
 import { defaultRun, openContent, runOf } from '../../../test/open.ts';
 import { eventsWithSecrets, SECRET } from '../../../test/secrets.ts';
 import { loadRun } from '../../engine/steps.ts';
@@ -112,6 +114,22 @@ describe('a cut copy', () => {
       sharedCopy(await runOf(examplePath('convnet_before.run_metadata.pb')), { startNs: 9e12, endNs: 1e13 }),
     ).rejects.toThrow('No op runs');
   });
+});
+
+describe('a copy of a file that is cut short has its records, and still says so', () => {
+  const mlp = readFileSync(fixturePath('mlp.run_metadata.pb'));
+  async function check(bytes) {
+    const original = await loadRun(await openContent(bytes), null);
+    const copy = await loadRun(await reopened(await sharedCopy(original, 'all')), null);
+    expect(copy.trace!.durationNs).toEqual(original.trace!.durationNs);
+    expect(copy.warnings.join()).toContain('cut short');
+  }
+
+  test('wherever in a record the cut is', async () => {
+    for (let end = 700; end < 1000; end++) await check(mlp.subarray(0, end));
+  });
+  test('in Chrome JSON', () => check(readFileSync(fixturePath('mlp.timeline.json')).subarray(0, 50_000)));
+  test('in an events file', () => check(eventsFile(taggedRun('a', 1, mlp), taggedRun('b', 2, mlp)).subarray(0, -9)));
 });
 
 test('a copy that cannot fit is given up', async () => {

@@ -1,5 +1,7 @@
 import { overlaps } from '../../analysis/window.ts';
 import { openFiles } from '../../formats/open.ts';
+import { baseName } from '../../formats/read-file.ts';
+import { saysCutShort } from '../../formats/refusals.ts';
 import { InputError } from '../../model/errors.ts';
 import type { LinkedFile } from '../../model/link.ts';
 import type { Contents, Run, SourceMessage } from '../../model/profile.ts';
@@ -24,6 +26,8 @@ export interface SharedCopy {
 
 /** Base64 of more than this would not fit in a string. */
 const LARGEST_COPY_BYTES = 300 * 2 ** 20;
+/** A field's tag with no length, or the first byte of a TFRecord's header. */
+const UNFINISHED_RECORD = Uint8Array.of(0x0a);
 
 /** A profile in its own formats, holding only what the views need, packed for a link or a page. `null` past `mostBytes`. */
 export async function sharedCopy(run: Run, extent: Extent, mostBytes?: number): Promise<SharedCopy | null> {
@@ -35,26 +39,28 @@ export async function sharedCopy(run: Run, extent: Extent, mostBytes?: number): 
     return stripMessage(message.schema!, bytes, (offset) => !cut || cut.keptOffsets.has(offset));
   };
   const ofEvents = messages.filter(({ event }) => event);
-  const contents: [name: string, pieces: () => Pieces | Promise<Pieces>][] = messages
-    .filter(({ event }) => !event)
-    .map((message) => [
-      message.title,
-      async () =>
-        message.schema ? [await strip(message)] : stripJson(message.source, await cutOf(run, message, window)),
-    ]);
-  if (ofEvents.length > 0) contents.unshift([run.profile.files[0].name, () => eventsFile(ofEvents, strip)]);
+  // A copy of part of a file must not pass for the whole, so it too ends in the middle of a record.
+  const isCutShort = run.warnings.some(saysCutShort);
+  async function* piecesOf(message: SourceMessage, isMain: boolean): Pieces {
+    const endsCut = isMain && isCutShort;
+    if (!message.schema) return yield* stripJson(message.source, await cutOf(run, message, window), endsCut);
+    yield* message.event ? eventsFile(ofEvents, strip) : [await strip(message)];
+    if (endsCut) yield UNFINISHED_RECORD;
+  }
+  const fileMessages = [...ofEvents.slice(0, 1), ...messages.filter(({ event }) => !event)];
 
   const packed: { name: string; bytes: Uint8Array }[] = [];
   let roomBytes = mostBytes ?? LARGEST_COPY_BYTES;
-  for (const [name, pieces] of contents) {
-    const bytes = await gzip(await pieces(), roomBytes);
+  for (const message of fileMessages) {
+    const name = baseName(message.event ? run.profile.files[0].name : message.title);
+    const bytes = await gzip(piecesOf(message, message === fileMessages[0]), roomBytes);
     if (!bytes && mostBytes !== undefined) return null;
     if (!bytes)
       throw new InputError(
         `Packed, it is larger than ${formatBytes(LARGEST_COPY_BYTES)}, which is the limit. Cut it to a step or a range.`,
       );
     roomBytes -= bytes.length;
-    packed.push({ name: name.slice(name.lastIndexOf('/') + 1), bytes });
+    packed.push({ name, bytes });
   }
   const type = ofEvents.length === 0 && messages.length === 1 ? messages[0].schema?.typeName : undefined;
   const copy =

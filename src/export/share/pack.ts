@@ -1,7 +1,7 @@
 import { base64Encode } from '@bufbuild/protobuf/wire';
 import { concatBytes } from '../../formats/wire/spans.ts';
 
-export type Pieces = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array>;
+export type Pieces = AsyncIterable<Uint8Array | string>;
 
 const BASE64_PIECE_BYTES = 3 << 14;
 const GZIP_PIECE_BYTES = 1 << 20;

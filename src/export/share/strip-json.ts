@@ -15,7 +15,7 @@ export interface Cut {
 type JsonRecord = Record<string, unknown>;
 
 /** Chrome JSON without what `policy.ts` keeps private, in pieces. */
-export async function* stripJson(source: ByteSource, cut: Cut | null): AsyncGenerator<string> {
+export async function* stripJson(source: ByteSource, cut: Cut | null, isCutShort: boolean): AsyncGenerator<string> {
   const keeps = cut && (await recordFilter(source, cut));
   const batches = recordTexts(source);
   yield '{"traceEvents":[';
@@ -32,7 +32,7 @@ export async function* stripJson(source: ByteSource, cut: Cut | null): AsyncGene
     const span = batch.value.get(key);
     if (span) yield `,"${key}":${await readText(source, span)}`;
   }
-  yield '}';
+  yield isCutShort ? ',"' : '}';
 }
 
 function withoutValues(text: string): string {

@@ -1,5 +1,7 @@
 import type { DescField, DescMessage } from '@bufbuild/protobuf';
+import { RECORD_LISTS } from '../../formats/messages/record-lists.ts';
 import { Cursor, WireType } from '../../formats/wire/cursor.ts';
+import { headerIsWhole } from '../../formats/wire/fields.ts';
 import { isPacked, wireFieldsOf, type WireField, type WireFields } from '../../formats/wire/schema.ts';
 import { InputError } from '../../model/errors.ts';
 import { LIMITS } from '../../model/limits.ts';
@@ -41,7 +43,7 @@ class Stripper {
       throw new InputError(`It nests more than ${LIMITS.nestingDepth} deep, which is the limit.`);
     const { cursor } = this;
     let keepsStrings = inheritsStrings;
-    while (cursor.pos < end) {
+    while (cursor.pos < end && headerIsWhole(cursor)) {
       const start = cursor.pos;
       const tag = cursor.uint();
       const tagEnd = cursor.pos;
@@ -56,7 +58,7 @@ class Stripper {
       const payload = cursor.pos;
       const payloadEnd = Math.min(declaredEnd, end);
       // Where a file is cut short, its lists keep their complete records.
-      if (isShared && (declaredEnd <= end || isList(field))) {
+      if (isShared && (declaredEnd <= end || RECORD_LISTS.has(field.message!))) {
         this.copy(start, tagEnd);
         const lengthAt = this.written;
         const payloadAt = (this.written += payload - tagEnd);
@@ -99,11 +101,4 @@ class Stripper {
     if (at < payloadAt) this.output.copyWithin(at, payloadAt, this.written);
     this.written = at + length;
   }
-}
-
-/** A message that holds records, as opposed to being one. */
-function isList({ message }: WireField): boolean {
-  return /\.(StepStats|DeviceStepStats|CostGraphDef|GraphDef|MetaGraphDef|FunctionDefLibrary|XPlane|XLine)$/.test(
-    message?.typeName ?? '',
-  );
 }

@@ -21,6 +21,7 @@ import { listFields } from '../wire/fields.ts';
 import { readAhead } from '../wire/read-ahead.ts';
 import { spansOf } from '../wire/spans.ts';
 import { mayHoldPayload, payloadsOf, type EventPayload } from './event-payloads.ts';
+import { stepKey } from './step-keys.ts';
 import { isRecordHeader, listRecords, payloadIsIntact, RECORD_HEADER_BYTES } from './tfrecord.ts';
 
 export const EVENTS_TYPE = 'tfevents';
@@ -102,7 +103,7 @@ function recordingOf(file: ByteSource, payload: EventPayload, graph: EventPayloa
   const { tag, step, kind } = payload;
   const identity =
     kind === RUN_METADATA
-      ? { key: `${tag}@${step}`, title: `${tag} · step ${step}`, step }
+      ? { key: stepKey(tag, step), title: `${tag} · step ${step}`, step }
       : { key: tag, title: tag, step: null };
   return {
     ...identity,

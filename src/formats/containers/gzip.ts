@@ -3,15 +3,13 @@ import { LIMITS } from '../../model/limits.ts';
 import type { ByteSource } from '../../model/source.ts';
 import { formatBytes } from '../../model/units.ts';
 import { HEAD_BYTES, type Head, type Opening, type Reader } from '../parts.ts';
-import { QUIET, type ReadContext } from '../read-context.ts';
+import { QUIET } from '../read-context.ts';
 import { NotAProfileError } from '../refusals.ts';
 import { tooLarge } from '../wire/fields.ts';
 import { concatBytes, sliceSource } from '../wire/spans.ts';
+import { inflate } from './inflate.ts';
 import { PartsBuilder } from './parts-source.ts';
 
-const READ_BYTES = 1 << 20;
-/** Deflate expands by up to 1,032 times, so one write gives at most 33 MiB. */
-const WRITE_BYTES = 32 << 10;
 /** No more than this is kept until the whole is known to be within the limit. */
 const UNCHECKED_BYTES = 128 << 20;
 const GREATEST_RATIO = 1032;
@@ -46,7 +44,7 @@ export async function recogniseUnpacked(source: ByteSource, recognise: (head: He
 
 /** The size of a file that goes on expanding as absurdly as it starts. 0 for an ordinary file. */
 async function projectBomb(source: ByteSource): Promise<number> {
-  const sampleBytes = 2 * WRITE_BYTES;
+  const sampleBytes = 64 << 10;
   let size = 0;
   await inflate(sliceSource(source, { start: 0, end: sampleBytes }), QUIET, (piece) => (size += piece.length) > 0);
   return size / sampleBytes > BOMB_RATIO ? (size / sampleBytes) * source.size : 0;
@@ -96,51 +94,5 @@ async function unpack(source: ByteSource, isOneMessage: boolean, opening: Openin
       context.warn(`The gzip file is cut short or damaged. The ${formatBytes(size)} that unpacked are shown.`);
     }
     return kept.finish();
-  }
-}
-
-/** Hands each unpacked piece to `take`, with the packed bytes used so far, for as long as it returns true. */
-async function inflate(
-  source: ByteSource,
-  context: ReadContext,
-  take: (piece: Uint8Array, packedBytes: number) => boolean,
-): Promise<'whole' | 'stopped' | 'broken'> {
-  const { readable, writable } = new DecompressionStream('gzip');
-  const writer = writable.getWriter();
-  const reader = readable.getReader();
-  let packedBytes = 0;
-  let reportedBytes = 0;
-  let readFailure: { error: unknown } | undefined;
-
-  const feed = async (): Promise<void> => {
-    for (let start = 0; start < source.size; start += READ_BYTES) {
-      const chunk = await source.read(start, start + READ_BYTES).catch((error: unknown) => {
-        readFailure = { error };
-        throw error;
-      });
-      for (let at = 0; at < chunk.length; at += WRITE_BYTES) {
-        const piece = chunk.slice(at, at + WRITE_BYTES);
-        packedBytes += piece.length;
-        await writer.write(piece);
-      }
-    }
-    // A write waits until earlier output is taken. Closing does not, and a cut stream's error would discard it.
-    await writer.write(new Uint8Array(0));
-    await writer.close();
-  };
-  feed().catch((error: unknown) => writer.abort(error).catch(() => {}));
-
-  try {
-    for (;;) {
-      const next = await reader.read().catch(() => null);
-      if (readFailure) throw readFailure.error;
-      if (next === null) return 'broken';
-      if (next.done) return 'whole';
-      if (!take(next.value, packedBytes)) return 'stopped';
-      context.advance(packedBytes - reportedBytes);
-      reportedBytes = packedBytes;
-    }
-  } finally {
-    reader.cancel().catch(() => {});
   }
 }

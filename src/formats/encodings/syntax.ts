@@ -25,6 +25,9 @@ export interface Syntax<Kind extends Entry = Entry> {
   decode(bytes: Uint8Array, entry: Kind, schema: DescMessage, skipped: (entry: Entry) => void): Message;
 }
 
+/** An entry above this size is taken apart before the library gets it. */
+export const LARGE_BYTES = 64 << 10;
+
 export const NEWLINE = 0x0a;
 export const QUOTE = 0x22;
 export const COMMA = 0x2c;
@@ -34,7 +37,7 @@ export const CLOSE_BRACKET = 0x5d;
 export const OPEN_BRACE = 0x7b;
 export const CLOSE_BRACE = 0x7d;
 const SPACE = 0x20;
-const BACKSLASH = 0x5c;
+export const BACKSLASH = 0x5c;
 const IN_WORD = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[\w.+-]/.test(String.fromCharCode(byte))));
 const decoder = new TextDecoder();
 

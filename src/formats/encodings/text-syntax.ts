@@ -4,12 +4,14 @@ import { messageOf } from '../../model/errors.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Span } from '../../model/source.ts';
 import { wireFieldsOf, type WireFields } from '../wire/schema.ts';
+import { decodeLarge } from './large-tensors.ts';
 import {
   CLOSE_BRACE,
   CLOSE_BRACKET,
   COLON,
   COMMA,
   contentStart,
+  LARGE_BYTES,
   NEWLINE,
   OPEN_BRACE,
   OPEN_BRACKET,
@@ -40,11 +42,15 @@ export const TEXT_SYNTAX: Syntax = {
   },
   entries,
   decode(bytes, entry, schema, skipped) {
-    const decoded = attempt(schema, textWithout(bytes, entry, []));
+    const decoded = attempt(() =>
+      entry.end - entry.start > LARGE_BYTES
+        ? decodeLarge(bytes, entry, schema, entries)
+        : fromText(schema, textOf(bytes, entry.start, entry.end)),
+    );
     if (typeof decoded !== 'string') return decoded;
     const unknown: Entry[] = [];
     collectUnknown(bytes, entry, wireFieldsOf(schema), unknown);
-    const mended = attempt(schema, textWithout(bytes, entry, unknown));
+    const mended = attempt(() => fromText(schema, textWithout(bytes, entry, unknown)));
     if (typeof mended === 'string') throw unreadable(bytes, culprit(bytes, entry, schema, unknown), mended);
     unknown.forEach(skipped);
     return mended;
@@ -52,9 +58,9 @@ export const TEXT_SYNTAX: Syntax = {
 };
 
 /** The message, or the library's reason for refusing it. */
-function attempt(schema: DescMessage, text: string): Message | string {
+function attempt(decode: () => Message): Message | string {
   try {
-    return fromText(schema, text);
+    return decode();
   } catch (error) {
     return messageOf(error);
   }
@@ -95,7 +101,7 @@ function culprit(bytes: Uint8Array, entry: Entry, schema: DescMessage, omitted: 
   const body =
     field.fieldKind === 'map' ? [...entries(bytes, entry.body)].find(({ name }) => name === 'value')?.body : entry.body;
   for (const inner of body ? entries(bytes, body) : []) {
-    const fails = typeof attempt(message, textWithout(bytes, inner, omitted)) === 'string';
+    const fails = typeof attempt(() => fromText(message, textWithout(bytes, inner, omitted))) === 'string';
     if (fails) return culprit(bytes, inner, message, omitted);
   }
   return entry;

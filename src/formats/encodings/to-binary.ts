@@ -6,9 +6,8 @@ import { pauser } from '../pause.ts';
 import type { ReadContext } from '../read-context.ts';
 import { CUT_SHORT } from '../refusals.ts';
 import { concatBytes, payloadHeader } from '../wire/spans.ts';
-import { fieldNamed, lineAt, type Entry, type Syntax } from './syntax.ts';
+import { fieldNamed, LARGE_BYTES, lineAt, type Entry, type Syntax } from './syntax.ts';
 
-const LARGE_BYTES = 64 << 10;
 const PROGRESS_BYTES = 1 << 20;
 const SKIPPED_NAMED = 5;
 

@@ -70,8 +70,14 @@ describe('XSpaces', () => {
   test('of several hosts are aligned by their clocks', async () => {
     const one = await traceOf(hostFile('a', 0));
     const both = await traceOf(hostFile('b', 7e6), hostFile('a', 0));
-    expect([both.recordCount, both.spanNs, both.originNs]).toEqual([2 * one.recordCount, one.spanNs + 7e6, one.originNs]);
-    expect(both.devices.map(deviceTitle)).toEqual(['b', 'a'].flatMap((host) => one.devices.map(({ name }) => `${host} · ${name}`)));
+    expect([both.recordCount, both.spanNs, both.originNs]).toEqual([
+      2 * one.recordCount,
+      one.spanNs + 7e6,
+      one.originNs,
+    ]);
+    expect(both.devices.map(deviceTitle)).toEqual(
+      ['b', 'a'].flatMap((host) => one.devices.map(({ name }) => `${host} · ${name}`)),
+    );
     expect([both.startNs[5], both.startNs[one.eventCount + 5]]).toEqual([one.startNs[5] + 7e6, one.startNs[5]]);
     expect(both.steps).toEqual(one.steps.map((step) => ({ ...step, endNs: step.endNs + 7e6 })));
   });

@@ -28,13 +28,20 @@ const FOREIGN_FILES: [pattern: RegExp, message: string][] = [
     'It is a Git LFS pointer, which stands in for the real file. Run "git lfs pull", or download the file itself.',
   ],
   [
+    /^<!doctype html.*<title>Stepscope<.*<template id="stepscope-link">v=/is,
+    'It is a page that Stepscope exported. Open it by itself in a browser, under a name that ends in .html.',
+  ],
+  [
     /^(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|!--)/i,
     'It is an HTML page, probably saved in place of the file that it shows. Download the raw file instead.',
   ],
-  [/^(\xff\xfe|\xfe\xff)[^\x80-\xff]{6}/, 'It is UTF-16 text, as PowerShell writes with ">". Save it as UTF-8.'],
+  [
+    /^((\xff\xfe|\xfe\xff)[^\x80-\xff]{6}|\0?([\t-\r -~]\0){12})/,
+    'It is UTF-16 text, as PowerShell writes with ">". Save it as UTF-8, or write the file from Python itself.',
+  ],
 ];
 
-const SAMPLE_BYTES = 1024;
+const SAMPLE_BYTES = 2048;
 /** The last eight bytes of a LevelDB table, which a checkpoint's index is. */
 const TABLE_MAGIC = '\x57\xfb\x80\x8b\x24\x75\x47\xdb';
 

@@ -117,7 +117,7 @@ function valueEnd(cursor: Cursor, tag: number): number {
 }
 
 /** Whether the tag, and the varint after it if there is one, end before the bytes do. */
-function headerIsWhole({ bytes, pos }: Cursor): boolean {
+export function headerIsWhole({ bytes, pos }: Cursor): boolean {
   const wireType = bytes[pos] & 7;
   let varints = wireType === WireType.Varint || wireType === WireType.Bytes ? 2 : 1;
   for (let at = pos; at < bytes.length; at++) if (bytes[at] < 0x80 && --varints === 0) return true;

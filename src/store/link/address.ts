@@ -2,11 +2,11 @@ import { formatFragment, parseFragment } from '../../export/fragment.ts';
 import { contentHash } from '../content-hash.ts';
 import { useFocus } from '../focus.ts';
 import { subscribeToLinkedState } from '../linked-state.ts';
-import { closeProfile } from '../profiles.ts';
+import { closeProfile, forgetFailures } from '../profiles.ts';
 import { keepRecent } from '../recent.ts';
 import { isPainted, useSession, type OpenProfile } from '../session.ts';
 import { currentLink, groupOf, isTransient } from './current-link.ts';
-import { followLink, useAwaitedLink } from './follow.ts';
+import { followLink, stopFollowing, useAwaitedLink } from './follow.ts';
 
 /** Safari throws after 100 changes of address in 30 seconds. */
 const WRITE_INTERVAL_MS = 350;
@@ -24,24 +24,29 @@ const kept = new WeakSet<OpenProfile>();
 export function syncAddress(builtIn: string): void {
   void followAddress(builtIn);
   window.addEventListener('popstate', () => {
-    // Back to the start page.
-    if (location.hash === '' && builtIn === '') for (const { id } of useSession.getState().profiles) closeProfile(id);
+    forgetFailures();
+    if (location.hash === '' && builtIn === '') returnToStart();
     void followAddress('');
   });
   subscribeToLinkedState(scheduleWrite);
+  useAwaitedLink.subscribe(scheduleWrite);
   useSession.subscribe((session) => {
     scheduleWrite();
     if (isPainted(session)) for (const profile of session.profiles) if (!kept.has(profile)) keep(profile);
   });
 }
 
+function returnToStart(): void {
+  stopFollowing();
+  for (const { id } of useSession.getState().profiles) closeProfile(id);
+}
+
 async function followAddress(builtIn: string): Promise<void> {
   linksBeingFollowed++;
-  const address = parseFragment(location.hash);
   const own = parseFragment(builtIn);
   try {
     if (own.link.groups.length > 0) await followLink({ ...own, transient: true });
-    if (own.link.groups.length === 0 || location.hash !== '') await followLink(address);
+    if (own.link.groups.length === 0 || location.hash !== '') await followLink(parseFragment(location.hash));
   } finally {
     linksBeingFollowed--;
     writtenPlace = currentPlace();
@@ -81,8 +86,10 @@ function write(): void {
     .map(groupOf);
   const address = new URL(location.href);
   address.hash = formatFragment(currentLink(groups));
+  // The bare start page is a place to go back to, and a link that opened nothing is not.
+  const leavesPlace = place !== writtenPlace && (writtenPlace !== '' || location.hash === '');
   // A frame must not fill its parent's history.
-  const isStep = writtenPlace !== '' && place !== writtenPlace && window.parent === window;
+  const isStep = leavesPlace && window.parent === window;
   writtenPlace = place;
   if (address.href === location.href) return;
   writtenAtMs = performance.now();

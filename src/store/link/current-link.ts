@@ -6,9 +6,10 @@ import { useSession, type OpenProfile, type ProfileFile } from '../session.ts';
 /** The view on show, as a link to these groups of files. */
 export function currentLink(groups: LinkedGroup[]): Link {
   const { target, view } = useSession.getState();
+  const isOnlyGroup = groups.length === 1 && groups[0].id === target?.profileId;
   return {
     groups,
-    profileId: useSession.getState().profiles.length > 1 ? target?.profileId : undefined,
+    profileId: isOnlyGroup ? undefined : target?.profileId,
     step: target?.step ?? undefined,
     view: view ?? undefined,
     snapshot: takeSnapshot(),
@@ -29,11 +30,19 @@ export function isTransient({ files }: OpenProfile): boolean {
   return files.some(({ transient }) => transient);
 }
 
+/** View state names a profile in a `Target`, or in the key of an op list. */
+export function mapProfileIds<State>(state: State, map: (id: string) => string): State {
+  return JSON.parse(JSON.stringify(state), (key, value: unknown) => {
+    if (typeof value !== 'string') return value;
+    return key === 'profileId' ? map(value) : value.replace(/(?<=^profile:).+/s, map);
+  }) as State;
+}
+
 /** The profiles that the view on show draws on: the current one, and those that its state names. */
 export function profilesInView(): OpenProfile[] {
   const { profiles, target, view } = useSession.getState();
-  const named = new Set<unknown>([target?.profileId]);
-  JSON.stringify(view && takeSnapshot()[view], (_key, value: unknown) => (named.add(value), value));
+  const named = new Set([target?.profileId]);
+  mapProfileIds((view && takeSnapshot()[view]) ?? {}, (id) => (named.add(id), id));
   const isRegistry = ({ has }: OpenProfile): boolean => has.registry && !has.trace && !has.graph;
   return profiles.filter((profile) => named.has(profile.id) || (view === 'registry' && isRegistry(profile)));
 }

@@ -1,18 +1,14 @@
-import { base64Decode } from '@bufbuild/protobuf/wire';
 import { create } from 'zustand';
-import { InputError, messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../model/errors.ts';
 import type { Link, LinkedFile, LinkedGroup } from '../../model/link.ts';
-import { plural } from '../../model/units.ts';
-import { contentHash } from '../content-hash.ts';
-import { restoreSnapshot } from '../linked-state.ts';
-import { withProgress, type Job } from '../loading.ts';
-import { mostTelling, showProfile } from '../navigation.ts';
+import { cancelLoading, withProgress, type Job } from '../loading.ts';
 import { dismiss, notify } from '../notices.ts';
-import { openProfiles, readProfiles, startOpening } from '../profiles.ts';
-import { loadRecent } from '../recent.ts';
-import { useSession, VIEW_NAMES, type OpenProfile, type ProfileFile } from '../session.ts';
+import { closeProfile, openProfiles, readProfiles, startOpening } from '../profiles.ts';
+import { useSession, type OpenProfile, type ProfileFile } from '../session.ts';
 import { groupOf } from './current-link.ts';
 import { fetchFile } from './fetch-file.ts';
+import { decodeData, findAmong, findLocal, isLocal, unpackPage } from './local-files.ts';
+import { showLink } from './show-link.ts';
 
 export interface Following {
   link: Link;
@@ -29,88 +25,94 @@ export const useAwaitedLink = create<{ awaited: (Following & { missing: LinkedFi
 }));
 
 let askingNoticeId = 0;
+let linkTicket = 0;
 
 export function stopAwaiting(): void {
   dismiss(askingNoticeId);
   useAwaitedLink.setState({ awaited: null });
 }
 
-/** Opens what a link names, unless it is open already, and shows its view. */
-export async function followLink(following: Following): Promise<void> {
+/** Gives up a link that is still loading, which would otherwise take the page over when it is done. */
+export function stopFollowing(): void {
   stopAwaiting();
-  const { groups } = following.link;
-  const closed = groups.filter((group) => openProfilesOf(group).length === 0);
-  if (closed.length === 0) return showLink(following, groups.flatMap(openProfilesOf));
-  const files = closed.flatMap((group) => group.files);
-  let asking = false;
-  await startOpening(files.length === 1 ? files[0].name : plural(files.length, 'file'), async (job) => {
-    const local = await findLocal(files.filter(isLocal), following.given ?? []);
-    const missing = files.filter((file) => isLocal(file) && !local.has(file));
-    if (missing.length > 0) {
-      asking = true;
-      askFor(following, missing);
-      return [];
-    }
-    const profiles: OpenProfile[] = [];
-    for (const group of groups) {
-      profiles.push(
-        ...(closed.includes(group) ? await openGroup(group, local, following, job) : openProfilesOf(group)),
-      );
-    }
-    if (profiles.length > 0 || following.problems.length > 0) showLink(following, profiles);
-    return profiles;
-  });
-  if (asking) useSession.setState({ failed: false });
+  cancelLoading(linkTicket);
 }
 
-/** Opens files that the user hands over, first offering them to a link that waits for them. */
+/** Opens what a link names, unless it is open already, and shows its view. */
+export async function followLink(following: Following): Promise<void> {
+  const { link, problems, transient, given = [] } = following;
+  if (link.groups.length > 0) stopFollowing();
+  else stopAwaiting();
+  const profilesOfGroups = link.groups.map(openProfilesOf);
+  const closed = link.groups.filter((group, index) => !isWhole(group, profilesOfGroups[index]));
+  if (closed.length === 0) return showLink(link, problems, profilesOfGroups);
+  const files = closed.flatMap((group) => group.files);
+  await startOpening(files, async (job) => {
+    if (!transient) linkTicket = job.ticket;
+    const local = await findLocal(files.filter(isLocal), given);
+    job.signal.throwIfAborted();
+    const missing = files.filter((file) => isLocal(file) && !local.has(file));
+    if (missing.length > 0) {
+      askFor(following, missing);
+      return null;
+    }
+    for (const group of closed) {
+      const index = link.groups.indexOf(group);
+      // The part of a group that is open is read again with the rest, which it may join.
+      for (const { id } of profilesOfGroups[index]) closeProfile(id);
+      const opened = await openGroup(group, local, following, job);
+      job.signal.throwIfAborted();
+      job.signal.addEventListener('abort', () => opened.forEach(({ id }) => closeProfile(id)));
+      profilesOfGroups[index] = opened;
+    }
+    const profiles = profilesOfGroups.flat();
+    if (profiles.length > 0 || problems.length > 0) showLink(link, problems, profilesOfGroups);
+    return profiles;
+  });
+}
+
+/** Opens files that the user hands over: an exported page, the files that a link waits for, or any others. */
 export async function receiveFiles(files: ProfileFile[]): Promise<unknown> {
+  // Only what a browser would show as a page is looked into, so that no profile waits for this.
+  if (files.length === 1 && files[0].blob.type === 'text/html') {
+    const held = await checking(() => unpackPage(files[0].blob).catch(() => null));
+    if (held !== null) return held && followLink(held);
+  }
   const { awaited } = useAwaitedLink.getState();
   if (!awaited || files.length === 0) return openProfiles(files);
-  const found = await withProgress('Checking the file', () => findAmong(awaited.missing, files));
+  const found = await checking(() => findAmong(awaited.missing, files));
+  if (!found) return undefined;
   if (found.size > 0) return followLink({ ...awaited, given: [...(awaited.given ?? []), ...files] });
-  stopAwaiting();
   const opened = await openProfiles(files);
-  if (opened.length === 0) return askFor(awaited, awaited.missing);
+  if (opened.length === 0) return undefined;
+  stopAwaiting();
   const message = `Its contents differ from those of ${awaited.missing[0].name}, so the link's view was not restored.`;
   return notify({ kind: 'info', title: 'This is not the file that the link was made for', message });
 }
 
-function isLocal({ url, data }: LinkedFile): boolean {
-  return url === undefined && data === undefined;
+/** `undefined` if the user cancels. */
+function checking<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+  return withProgress('Checking the file', async ({ signal }) => {
+    const result = await work();
+    return signal.aborted ? undefined : result;
+  });
 }
 
-function openProfilesOf(group: LinkedGroup): OpenProfile[] {
-  const isWanted = (file: LinkedFile): boolean =>
-    group.files.some(({ name, url, data, hash }) => {
-      if (url !== undefined || data !== undefined) return url === file.url && data === file.data;
-      return hash === undefined ? name === file.name : hash === file.hash;
-    });
+function isSameFile(wanted: LinkedFile, open: LinkedFile): boolean {
+  if (!isLocal(wanted)) return wanted.url === open.url && wanted.data === open.data;
+  return wanted.hash === undefined ? wanted.name === open.name : wanted.hash === open.hash;
+}
+
+function openProfilesOf({ id, files }: LinkedGroup): OpenProfile[] {
+  const isWanted = (open: LinkedFile): boolean => files.some((wanted) => isSameFile(wanted, open));
   return useSession
     .getState()
-    .profiles.filter((profile) => (group.id ?? profile.id) === profile.id && groupOf(profile).files.every(isWanted));
+    .profiles.filter((profile) => (id ?? profile.id) === profile.id && groupOf(profile).files.every(isWanted));
 }
 
-async function findLocal(wanted: LinkedFile[], given: ProfileFile[]): Promise<Map<LinkedFile, Blob>> {
-  if (wanted.length === 0) return new Map();
-  const stored = (await loadRecent()).flatMap(({ files }) => files);
-  // A name alone is no proof that a stored file is the one meant.
-  const hashed = wanted.filter(({ hash }) => hash !== undefined);
-  return new Map([...(await findAmong(hashed, stored)), ...(await findAmong(wanted, given))]);
-}
-
-/** By hash, or by name for a link that was copied before its file had been hashed. */
-async function findAmong(wanted: LinkedFile[], files: ProfileFile[]): Promise<Map<LinkedFile, Blob>> {
-  const found = new Map<LinkedFile, Blob>();
-  // Likely files first, so that a folder's checkpoints are seldom read.
-  const isNamed = ({ name }: ProfileFile): number => Number(wanted.some((file) => file.name === name));
-  for (const { name, blob } of files.toSorted((a, b) => isNamed(b) - isNamed(a) || a.blob.size - b.blob.size)) {
-    if (found.size === wanted.length) break;
-    const hash = await contentHash(blob).catch(() => null);
-    for (const file of wanted)
-      if (file.hash === undefined ? file.name === name : file.hash === hash) found.set(file, blob);
-  }
-  return found;
+function isWhole(group: LinkedGroup, profiles: OpenProfile[]): boolean {
+  const openFiles = profiles.flatMap((profile) => groupOf(profile).files);
+  return group.files.every((wanted) => openFiles.some((open) => isSameFile(wanted, open)));
 }
 
 function askFor(following: Following, missing: LinkedFile[]): void {
@@ -144,38 +146,4 @@ async function openGroup(
     }
   }
   return files.length > 0 ? readProfiles(files, { id: group.id, type: group.type, show: false }, job) : [];
-}
-
-function decodeData(data: string): Blob {
-  try {
-    return new Blob([base64Decode(data)]);
-  } catch {
-    throw new InputError('The copy inside the link is damaged. Ask for the link again.');
-  }
-}
-
-function showLink({ link, problems }: Following, profiles: OpenProfile[]): void {
-  const lost = [...problems];
-  const view = VIEW_NAMES.find((name) => name === link.view);
-  if (link.view !== undefined && !view) lost.push(`There is no view called "${link.view}".`);
-  const candidates = link.groups.length > 0 ? profiles : useSession.getState().profiles;
-  // A profile opens under another id when its own is taken, so it is also looked for by its files.
-  const namedGroup = link.groups.find(({ id }) => id !== undefined && id === link.profileId);
-  const profile =
-    candidates.find(({ id }) => id === link.profileId) ??
-    candidates.find(({ files }) => files[0].name === namedGroup?.files[0].name) ??
-    (profiles.length > 0 ? mostTelling(profiles) : undefined);
-  if (profile) showProfile(profile);
-  const { target, profiles: open } = useSession.getState();
-  const shown = open.find(({ id }) => id === target?.profileId);
-  // A bare `#view=` changes nothing else.
-  if (shown && (profile || link.step !== undefined || Object.keys(link.snapshot).length > 0)) {
-    const step = shown.steps.find(({ key }) => key === link.step)?.key ?? shown.defaultStep;
-    if (link.step !== undefined && step !== link.step) lost.push(`The profile has no step "${link.step}".`);
-    const refused = restoreSnapshot(link.snapshot);
-    if (refused.length > 0) lost.push(`These settings were not valid, and have their defaults: ${refused.join(', ')}.`);
-    useSession.setState({ target: { profileId: shown.id, step } });
-  }
-  if (view) useSession.setState({ view });
-  if (lost.length > 0) notify({ kind: 'error', title: 'Part of this link could not be read', message: lost.join(' ') });
 }

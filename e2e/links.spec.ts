@@ -58,7 +58,7 @@ test("a link's comparison is of its own profiles, when another has the name of o
     ...[BEFORE, AFTER].map((id) => ['p', JSON.stringify({ id, files: [{ name: id, url: `examples/${id}` }] })]),
   ]);
   await page.goto(`./#${link.toString()}`);
-  await expect(page.getByRole('button', { name: /^Before/ })).toContainText(`${BEFORE} (2)`);
+  await expect(page.getByRole('combobox', { name: 'Before', exact: true })).toHaveValue(`${BEFORE} (2)`);
 });
 
 test('a link can name a step by its number, and a hosted file can be asked about', async ({ page }) => {

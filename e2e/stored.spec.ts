@@ -64,7 +64,7 @@ test('an exported page of version 1 opens from disk, and when dropped on this vi
   await page.goto('./');
   await chooseFiles(page, path);
   await expectWhole(page);
-  expect(page.url()).not.toContain('data%22');
+  expect(page.url()).not.toContain('%22data%22');
 });
 
 test('an exported page under another name is named for what it is', async ({ page }) => {

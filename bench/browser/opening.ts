@@ -1,4 +1,6 @@
 import { median } from 'd3-array';
+import { createReadStream } from 'node:fs';
+import { finished } from 'node:stream/promises';
 import { watchBlocking } from './probes.ts';
 import { within, withTab, type Tab } from './tab.ts';
 import type { Viewer } from './viewers.ts';
@@ -22,6 +24,8 @@ export function withOpened<Result>(
 ): Promise<Result> {
   return withTab(async (tab) => {
     const open = await viewer.load(tab.page);
+    // Or the first viewer to open a file would wait for the disk, and the others would not.
+    await finished(createReadStream(path, { highWaterMark: 1 << 20 }).resume());
     await tab.idle();
     const longestBlockMs = await watchBlocking(tab.page);
     const startMs = performance.now();

@@ -5,6 +5,8 @@ export interface ByteSource {
   readonly size: number;
   /** Stops at the end of the source. The result may be shared: do not write to it. */
   read(start: number, end: number): Promise<Uint8Array>;
+  /** For `piecesOf`, where the source has a quicker way through a long span than one read after another. */
+  stream?: (span: Span) => AsyncGenerator<Uint8Array>;
 }
 
 /** Byte offsets in a source, `end` excluded. */
@@ -19,20 +21,29 @@ export interface InputFile {
   source: ByteSource;
 }
 
+const PIECE_BYTES = 4 << 20;
+const SHORTEST_STREAM_BYTES = 1 << 20;
+
+/** A browser refuses to read a file that has changed since it was picked. */
+function changed(): never {
+  throw new InputError('It changed or went away while it was being read. Open it again, or open a copy.');
+}
+
 export function blobSource(blob: Blob): ByteSource {
-  const read = (start: number, end: number): Promise<Uint8Array> =>
-    blob
-      .slice(start, end)
-      .arrayBuffer()
-      .then(
-        (buffer) => new Uint8Array(buffer),
-        // A browser refuses to read a file that has changed since it was picked.
-        () =>
-          Promise.reject(
-            new InputError('It changed or went away while it was being read. Open it again, or open a copy.'),
-          ),
-      );
-  return { size: blob.size, read };
+  return {
+    size: blob.size,
+    read: async (start, end) => new Uint8Array(await blob.slice(start, end).arrayBuffer().catch(changed)),
+    // A stream goes on filling while its last piece is scanned. A read stalls until this thread is idle.
+    async *stream({ start, end }) {
+      const reader = blob.slice(start, end).stream().getReader();
+      const next = (): Promise<ReadableStreamReadResult<Uint8Array>> => reader.read().catch(changed);
+      try {
+        for (let piece = await next(); !piece.done; piece = await next()) yield piece.value;
+      } finally {
+        reader.cancel().catch(() => {});
+      }
+    },
+  };
 }
 
 export function memorySource(bytes: Uint8Array): ByteSource {
@@ -43,4 +54,19 @@ export function memorySource(bytes: Uint8Array): ByteSource {
 
 export function wholeSpan(source: ByteSource): Span {
   return { start: 0, end: source.size };
+}
+
+/** The bytes of a span in order, in pieces of any size. Each is fetched while the one before is in use. */
+export async function* piecesOf(source: ByteSource, span: Span): AsyncGenerator<Uint8Array> {
+  if (source.stream && span.end - span.start >= SHORTEST_STREAM_BYTES) return yield* source.stream(span);
+  const readFrom = (start: number): Promise<Uint8Array> | null =>
+    start < span.end ? source.read(start, Math.min(start + PIECE_BYTES, span.end)) : null;
+  for (let offset = span.start, pending = readFrom(offset); pending;) {
+    const piece: Uint8Array = await pending;
+    if (piece.length === 0) return;
+    pending = readFrom((offset += piece.length));
+    // If the caller throws first, nobody awaits this read.
+    pending?.catch(() => {});
+    yield piece;
+  }
 }

@@ -1,12 +1,11 @@
 import { InputError } from '../../model/errors.ts';
-import type { ByteSource, Span } from '../../model/source.ts';
+import { piecesOf, wholeSpan, type ByteSource, type Span } from '../../model/source.ts';
 import { formatBytes, formatCount, plural } from '../../model/units.ts';
 import { CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET, QUOTE } from '../encodings/syntax.ts';
 import { QUIET, type ReadContext } from '../read-context.ts';
 import { Stuck } from './json/window.ts';
 import { TraceRecord } from './record.ts';
 
-const CHUNK_BYTES = 4 << 20;
 const FIRST_RECORD_READ_BYTES = 4 << 10;
 /** An event, or a value beside `traceEvents`, is held whole while it is scanned. */
 const LONGEST_VALUE_BYTES = 256 << 20;
@@ -18,19 +17,23 @@ export type Header = Map<string, Span>;
 
 /** Visits each entry of `traceEvents`. The record is valid only during the call. */
 export async function scanRecords(source: ByteSource, context: ReadContext, visit: RecordVisitor): Promise<Header> {
-  const scanner = new FileScanner(source, context, visit);
-  while (await scanner.scanChunk());
-  return scanner.header;
+  const scanner = new FileScanner(source.size, context, visit);
+  for await (const piece of piecesOf(source, wholeSpan(source))) if (!scanner.take(piece)) break;
+  return scanner.finish();
 }
 
 /** The entries of `traceEvents` as written, a batch at a time. Once they are done, it returns the header. */
 export async function* recordTexts(source: ByteSource): AsyncGenerator<{ offset: number; text: string }[], Header> {
   const batch: { offset: number; text: string }[] = [];
-  const scanner = new FileScanner(source, QUIET, (record) =>
+  const scanner = new FileScanner(source.size, QUIET, (record) =>
     batch.push({ offset: record.offset, text: record.json() }),
   );
-  while (await scanner.scanChunk()) yield batch.splice(0);
-  return scanner.header;
+  for await (const piece of piecesOf(source, wholeSpan(source))) {
+    const goesOn = scanner.take(piece);
+    yield batch.splice(0);
+    if (!goesOn) break;
+  }
+  return scanner.finish();
 }
 
 /** The record that a scan found at `offset`. */
@@ -52,8 +55,8 @@ export async function readRecordAt(source: ByteSource, offset: number): Promise<
 
 /** Walks the outer structure. Each step takes one whole piece or throws `Stuck`, so it can be tried again later. */
 class FileScanner {
-  readonly header: Header = new Map();
-  private readonly source: ByteSource;
+  private readonly header: Header = new Map();
+  private readonly fileBytes: number;
   private readonly context: ReadContext;
   private readonly visit: RecordVisitor;
   private readonly record = new TraceRecord();
@@ -61,32 +64,22 @@ class FileScanner {
   private place: 'start' | 'object' | 'events' | 'damage' | 'junk' | 'end' | 'lost' = 'start';
   private isBareArray = false;
   private at = 0;
-  private bytesRead = 0;
-  private ahead: Promise<Uint8Array> | null = null;
   private retryAtBytes = 0;
   private damagedRecords = 0;
   private firstDamageOffset = 0;
 
-  constructor(source: ByteSource, context: ReadContext, visit: RecordVisitor) {
-    this.source = source;
+  constructor(fileBytes: number, context: ReadContext, visit: RecordVisitor) {
+    this.fileBytes = fileBytes;
     this.context = context;
     this.visit = visit;
   }
 
-  /** False when there was nothing left. */
-  async scanChunk(): Promise<boolean> {
+  /** Scans the file's next bytes. False once the rest is of no use. */
+  take(piece: Uint8Array): boolean {
     const { window } = this;
-    if (this.bytesRead >= this.source.size || this.place === 'lost') {
-      this.reportFaults();
-      return false;
-    }
-    const chunk = await (this.ahead ?? this.readNext());
-    const isLast = chunk.length === 0 || (this.bytesRead += chunk.length) >= this.source.size;
-    if (isLast) this.bytesRead = this.source.size;
-    this.ahead = isLast ? null : this.readNext();
-    window.slide(this.at, chunk);
+    window.slide(this.at, piece);
     this.at = 0;
-    if (isLast || window.end >= this.retryAtBytes) {
+    if (window.base + window.end >= this.fileBytes || window.end >= this.retryAtBytes) {
       this.scanWindow();
       const leftBytes = window.end - this.at;
       if (leftBytes > LONGEST_VALUE_BYTES) {
@@ -95,15 +88,13 @@ class FileScanner {
       // Waiting until a long value has doubled keeps the retries linear.
       this.retryAtBytes = Math.min(2 * leftBytes, LONGEST_VALUE_BYTES + 1);
     }
-    this.context.advance(chunk.length);
-    return true;
+    this.context.advance(piece.length);
+    return this.place !== 'lost';
   }
 
-  private readNext(): Promise<Uint8Array> {
-    const pending = this.source.read(this.bytesRead, this.bytesRead + CHUNK_BYTES);
-    // If the scan throws first, nobody awaits this read.
-    pending.catch(() => {});
-    return pending;
+  finish(): Header {
+    this.reportFaults();
+    return this.header;
   }
 
   private scanWindow(): void {

@@ -1,13 +1,11 @@
 import { InputError } from '../../model/errors.ts';
 import { LIMITS } from '../../model/limits.ts';
-import type { ByteSource, Span } from '../../model/source.ts';
+import { piecesOf, type ByteSource, type Span } from '../../model/source.ts';
 import { formatBytes } from '../../model/units.ts';
 import type { ReadContext } from '../read-context.ts';
 import { Cursor, WireType } from './cursor.ts';
+import { concatBytes } from './spans.ts';
 
-const CHUNK_BYTES = 4 << 20;
-/** The next chunk is fetched this far back, so that it usually holds the record that the last one cut. */
-const CHUNK_OVERLAP_BYTES = 64 << 10;
 const HEADER_CHUNK_BYTES = 64 << 10;
 /** A tag and a varint. */
 const LONGEST_HEADER_BYTES = 20;
@@ -26,8 +24,8 @@ export interface Field extends Span {
 export type FieldVisitor = (cursor: Cursor, tag: number, end: number, fieldOffset: number) => void;
 
 /**
- * Visits each field of the message in `span`, a chunk at a time, reading the next chunk while it scans this one.
- * For messages of many small fields. Returns whether the last field was cut short, and so left out.
+ * Visits each field of the message in `span`, a piece at a time. For messages of many small fields.
+ * Returns whether the last field was cut short, and so left out.
  */
 export async function scanFields(
   source: ByteSource,
@@ -35,37 +33,44 @@ export async function scanFields(
   context: ReadContext,
   visit: FieldVisitor,
 ): Promise<{ cut: boolean }> {
-  const read = (start: number, length: number): Promise<Uint8Array> =>
-    source.read(start, Math.min(start + length, span.end));
-  let base = span.start;
-  let pending = read(base, CHUNK_BYTES);
-  for (let offset = span.start; offset < span.end;) {
-    const cursor = new Cursor(await pending, base);
-    const chunkEnd = base + cursor.bytes.length;
-    const aheadBase = chunkEnd - CHUNK_OVERLAP_BYTES;
-    const ahead = chunkEnd < span.end ? read(aheadBase, CHUNK_BYTES) : null;
-    // If the scan throws first, nobody awaits this read.
-    ahead?.catch(() => {});
+  // The first field that is not yet visited starts at `offset`, and needs the bytes up to `neededEnd`.
+  let [offset, neededEnd] = [span.start, span.start];
+  const scan = (bytes: Uint8Array, base: number): void => {
+    const cursor = new Cursor(bytes, base);
     cursor.pos = offset - base;
-    const neededEnd = base + scanChunk(cursor, ahead === null, visit);
+    neededEnd = base + scanChunk(cursor, span.end - base, visit);
     context.advance(base + cursor.pos - offset);
     offset = base + cursor.pos;
-    if (offset >= span.end) break;
-    if (ahead === null || neededEnd > span.end) return { cut: true };
+  };
+  let held: Uint8Array[] = [];
+  let [heldStart, heldEnd] = [span.start, span.start];
+  for await (const piece of piecesOf(source, span)) {
+    // Only a field that straddles two pieces is copied.
+    while (offset < heldEnd && neededEnd <= heldEnd + piece.length) {
+      const rest = piece.subarray(0, Math.max(neededEnd - heldEnd, LONGEST_HEADER_BYTES));
+      scan(concatBytes([...held, rest]), heldStart);
+    }
+    if (offset >= heldEnd) {
+      scan(piece, heldEnd);
+      held = [piece.subarray(offset - heldEnd)];
+      heldStart = offset;
+    } else held.push(piece);
+    heldEnd += piece.length;
+    if (neededEnd > span.end) break;
     if (neededEnd - offset > LIMITS.messageBytes) throw tooLarge();
-    const aheadServes = offset >= aheadBase && neededEnd <= aheadBase + CHUNK_BYTES;
-    base = aheadServes ? aheadBase : offset;
-    pending = aheadServes ? ahead : read(offset, neededEnd - offset + CHUNK_BYTES);
   }
-  return { cut: false };
+  return { cut: offset < span.end };
 }
 
-/** Leaves the cursor at the first field that is not whole in the chunk, and returns where that field ends. */
-function scanChunk(cursor: Cursor, isLast: boolean, visit: FieldVisitor): number {
+/** Leaves the cursor at the first field that is not whole in the chunk, and returns how far that field needs bytes. */
+function scanChunk(cursor: Cursor, messageEnd: number, visit: FieldVisitor): number {
   const size = cursor.bytes.length;
   while (cursor.pos < size) {
     const start = cursor.pos;
-    if (size - start < LONGEST_HEADER_BYTES && !(isLast && headerIsWhole(cursor))) return size;
+    if (size - start < LONGEST_HEADER_BYTES) {
+      if (size < messageEnd) return Math.min(start + LONGEST_HEADER_BYTES, messageEnd);
+      if (!headerIsWhole(cursor)) return Infinity;
+    }
     const tag = cursor.uint();
     const end = valueEnd(cursor, tag);
     if (end > size) {

@@ -7,7 +7,7 @@ export function readAhead(source: ByteSource): ByteSource {
   let block: Uint8Array = new Uint8Array(0);
   let blockStart = 0;
   return {
-    size: source.size,
+    ...source,
     async read(start, end) {
       if (end - start >= BLOCK_BYTES / 2) return source.read(start, end);
       if (start < blockStart || end > blockStart + block.length) {

@@ -5,7 +5,7 @@ import { rememberOwnHtml } from '../src/components/share/viewer-html.ts';
 import { PAGE_LINK_ID } from '../src/export/page.ts';
 import { runShortcut } from '../src/store/commands.ts';
 import { listenToEmbedder } from '../src/store/embedding.ts';
-import { engineClient } from '../src/store/engine.ts';
+import { warmEngine } from '../src/store/engine.ts';
 import { syncAddress } from '../src/store/link/address.ts';
 import { currentProfile, pageState, useSession } from '../src/store/session.ts';
 import { App } from './App.tsx';
@@ -18,8 +18,7 @@ useSession.subscribe((session) => {
   document.title = profile ? `${profile.id} · Stepscope` : 'Stepscope';
 });
 window.addEventListener('keydown', runShortcut);
-// Started now, the worker is warm by the time a file is dropped.
-void engineClient();
+warmEngine();
 const builtInLink = document.querySelector<HTMLTemplateElement>(`#${PAGE_LINK_ID}`)!.content.textContent;
 syncAddress(builtInLink);
 listenToEmbedder();

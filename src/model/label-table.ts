@@ -9,7 +9,7 @@ export class LabelTable {
   readonly node = new Column(Uint32Array);
   readonly isOp = new Column(Uint8Array);
   /** By name: its first label plus one, or 0. */
-  private firstOfName = new Uint32Array(1 << 10);
+  private firstOfName = new Uint32Array(1 << 6);
   /** The other labels, by open addressing: a label plus one, or 0 while free. */
   private slots = new Uint32Array(1 << 10);
   private usedSlots = 0;

@@ -9,11 +9,12 @@ const HASH_MULTIPLIER = 0x9e3779b1;
 
 /** Distinct strings, held as UTF-8 and decoded on first use, so that a million names cost no million objects. */
 export class StringTable {
-  private pool = new Uint8Array(1 << 16);
+  // It starts small: code that is optimised before it has seen the table grow is thrown away when it does.
+  private pool = new Uint8Array(1 << 10);
   private poolView = new DataView(this.pool.buffer);
   private readonly ends = new Column(Uint32Array);
   /** Open addressing, two numbers a slot: a hash, and an id that is 0 while the slot is free. */
-  private slots = new Int32Array(2 << 10);
+  private slots = new Int32Array(2 << 6);
   private readonly decoded = new Map<StringId, string>();
   private viewedBytes: Uint8Array = this.pool;
   private view: DataView = this.poolView;

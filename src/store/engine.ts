@@ -18,6 +18,13 @@ export function engineClient(): Promise<EngineClient> {
   return (started ??= start());
 }
 
+/** Call it when a file may be about to come. A browser drops compiled code that has lain unused for some seconds. */
+export function warmEngine(): void {
+  engineClient()
+    .then((client) => client.call((remote) => remote.warmUp()))
+    .catch(() => {});
+}
+
 async function start(): Promise<EngineClient> {
   const client: EngineClient = new EngineClient({ loadBuiltInOps, onProgress: reportProgress }, (reason) =>
     replaceDead(client, reason),
@@ -51,7 +58,7 @@ export function restartEngine(): void {
     (client) => client.end(new CancelledError()),
     () => {},
   );
-  void engineClient().catch(() => {});
+  warmEngine();
 }
 
 export async function ask<Name extends QueryName>(

@@ -42,6 +42,7 @@ export function showProfile(profile: OpenProfile): void {
     target: left?.target ?? { profileId: profile.id, step: profile.defaultStep },
     view: held ?? left?.view ?? suitedView(profile),
     paintedKey: null,
+    shownKey: null,
     failed: false,
   });
 }

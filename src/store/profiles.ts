@@ -101,7 +101,14 @@ export function closeProfile(profileId: string): void {
   const { profiles, target, revision } = useSession.getState();
   const remaining = profiles.filter(({ id }) => id !== profileId);
   if (remaining.length === 0) {
-    useSession.setState({ profiles: [], target: null, view: null, paintedKey: null, revision: revision + 1 });
+    useSession.setState({
+      profiles: [],
+      target: null,
+      view: null,
+      paintedKey: null,
+      shownKey: null,
+      revision: revision + 1,
+    });
     restoreSnapshot({});
   } else {
     if (target?.profileId === profileId) showProfile(remaining[remaining.length - 1]);

@@ -51,6 +51,8 @@ export interface Session {
   failed: boolean;
   /** The `screenKey` of what was last painted. */
   paintedKey: string | null;
+  /** The same, once that picture has had time to reach the screen. */
+  shownKey: string | null;
 }
 
 export const useSession = create<Session>(() => ({
@@ -62,6 +64,7 @@ export const useSession = create<Session>(() => ({
   notices: [],
   failed: false,
   paintedKey: null,
+  shownKey: null,
 }));
 
 /** Changes whenever the main pane must paint anew. */
@@ -69,8 +72,9 @@ export function screenKey({ target, view }: Session): string {
   return JSON.stringify([target, view]);
 }
 
+/** Optional work waits for this. */
 export function isPainted(session: Session): boolean {
-  return session.paintedKey === screenKey(session);
+  return session.shownKey === screenKey(session);
 }
 
 /** The value of `<html data-state>`. */
@@ -78,7 +82,7 @@ export function pageState(session: Session): 'empty' | 'loading' | 'ready' | 'er
   if (session.loading.length > 0) return 'loading';
   if (session.failed) return 'error';
   if (!session.target) return 'empty';
-  return isPainted(session) ? 'ready' : 'loading';
+  return session.paintedKey === screenKey(session) ? 'ready' : 'loading';
 }
 
 export function currentProfile({ profiles, target }: Session): OpenProfile | undefined {

@@ -56,10 +56,16 @@ export function useQuery<Name extends QueryName>(
   return { data: settled?.subject === subject ? settled.data : undefined, pending: settled?.key !== key };
 }
 
+/** A painted frame takes about three more to reach the screen, and work begun before then holds it back. */
+const SHOWING_MS = 50;
+
 /** Tells the page that the current view has painted the file's data. Heavier, optional questions wait for this. */
 export function markPainted(): void {
   const session = useSession.getState();
-  if (session.paintedKey !== screenKey(session)) useSession.setState({ paintedKey: screenKey(session) });
+  const key = screenKey(session);
+  if (session.paintedKey === key) return;
+  useSession.setState({ paintedKey: key });
+  setTimeout(() => useSession.setState(({ paintedKey }) => (paintedKey === key ? { shownKey: key } : {})), SHOWING_MS);
 }
 
 /** `markPainted` for views that React draws. */

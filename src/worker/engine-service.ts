@@ -1,6 +1,7 @@
 import type { EngineHost, Target } from '../engine/context.ts';
 import { Engine, type OpenResult } from '../engine/engine.ts';
 import type { QueryName } from '../engine/queries/index.ts';
+import { warmUp } from '../engine/warm-up.ts';
 import { CancelledError } from '../model/errors.ts';
 import { blobSource } from '../model/source.ts';
 
@@ -29,12 +30,21 @@ export class EngineService {
   private page!: PageCallbacks;
   private readonly engine = new Engine({ loadBuiltInOps: () => this.page.loadBuiltInOps() });
   private readonly cancelled = new Set<number>();
+  private warming = new AbortController();
 
   connect(page: PageCallbacks): void {
     this.page = page;
   }
 
+  /** A file may be about to come. Opening one ends this. */
+  warmUp(): Promise<void> {
+    this.warming.abort();
+    this.warming = new AbortController();
+    return warmUp(this.page, this.warming.signal);
+  }
+
   open({ ticket, files, type, id }: OpenRequest): Promise<OpenResult> {
+    this.warming.abort();
     let reportedAtMs = performance.now();
     const onProgress = (activity: string, fraction: number): void => {
       if (this.cancelled.has(ticket)) throw new CancelledError();

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState, type ChangeEvent, type ReactNode } from 'react';
 import { useCommands } from '../../store/commands.ts';
+import { warmEngine } from '../../store/engine.ts';
 import { attempt } from '../../store/notices.ts';
 import { receiveFiles } from '../../store/link/follow.ts';
 import { namedFiles } from '../ui/pick-files.ts';
@@ -12,6 +13,9 @@ export function FileIntake(): ReactNode {
   const [dragging, setDragging] = useState(false);
   useCommands('Profiles', [{ title: 'Open files…', keys: ['Mod+O'], run: () => input.current?.click() }]);
 
+  useEffect(() => {
+    if (dragging) warmEngine();
+  }, [dragging]);
   useEffect(() => {
     const listening = new AbortController();
     const on = (
@@ -48,6 +52,7 @@ export function FileIntake(): ReactNode {
         aria-label="Open files"
         className="visually-hidden"
         tabIndex={-1}
+        onClick={warmEngine}
         onChange={onChange}
       />
       {dragging && <div className={styles.dropTarget}>Drop to open. Nothing is uploaded.</div>}

@@ -1,3 +1,4 @@
+import { warmEngine } from '../../store/engine.ts';
 import type { ProfileFile } from '../../store/session.ts';
 
 export function namedFiles(files: Iterable<File>): ProfileFile[] {
@@ -15,5 +16,6 @@ export function pickFiles({ folder = false }: { folder?: boolean } = {}): Promis
     input.addEventListener('change', () => resolve(namedFiles(input.files ?? [])));
     input.addEventListener('cancel', () => resolve([]));
     input.click();
+    warmEngine();
   });
 }

@@ -6,7 +6,8 @@ import { QUIET } from '../read-context.ts';
 import { scanFields } from './fields.ts';
 import { concatBytes } from './spans.ts';
 
-const encode = ({ number, payload }) => new BinaryWriter().tag(number, WireType.LengthDelimited).bytes(payload).finish();
+const encode = ({ number, payload }) =>
+  new BinaryWriter().tag(number, WireType.LengthDelimited).bytes(payload).finish();
 
 async function scanned(source) {
   const fields = [];

@@ -1,0 +1,33 @@
+import { specimens } from '../formats/specimens.ts';
+import { bucketsAround } from '../layout/time-viewport.ts';
+import type { InputFile } from '../model/source.ts';
+import type { EngineHost } from './context.ts';
+import { Engine } from './engine.ts';
+
+const ROUNDS = 6;
+const WIDTH_CSS_PX = 400;
+const STYLE = { colourBy: 'op', search: '', path: null, selectedNode: null, withPhases: false } as const;
+
+/**
+ * Takes small traces as far as their first picture, so that the code is compiled before the user's file comes.
+ * It gives way between two of them, and ends once `signal` is aborted.
+ */
+export async function warmUp(host: EngineHost, signal: AbortSignal): Promise<void> {
+  let files: InputFile[] | undefined;
+  for (let turn = 0; turn < ROUNDS * (files?.length ?? 1); turn++) {
+    await new Promise((resolve) => setTimeout(resolve));
+    if (signal.aborted) return;
+    files ??= specimens();
+    await rehearse(new Engine(host), files[turn % files.length]);
+  }
+}
+
+async function rehearse(engine: Engine, file: InputFile): Promise<void> {
+  const { profiles } = await engine.open([file]);
+  const target = { profileId: profiles[0].id, step: null };
+  const { lanes, spanNs } = (await engine.ask('timelineOutline', target, { withMirrors: false }))!;
+  const rows = lanes.map(({ rowCount }, lane) => ({ lane, firstRow: 0, endRow: rowCount }));
+  const range = bucketsAround({ startNs: 0, endNs: spanNs }, WIDTH_CSS_PX);
+  // Cloned like a message from the page, since code is compiled for the shapes of the objects that it has seen.
+  await engine.ask('timelineTile', target, structuredClone({ range, rows, counters: [], devices: [], style: STYLE }));
+}

@@ -1,0 +1,85 @@
+import { create, toBinary, type MessageInitShape } from '@bufbuild/protobuf';
+import { range } from 'd3-array';
+import { memorySource, type InputFile } from '../model/source.ts';
+import { StepStatsSchema } from '../proto/gen/step_stats_pb.ts';
+import { XSpaceSchema, type XEventSchema } from '../proto/gen/xplane_pb.ts';
+
+const EVENTS = 1500;
+const NODES = 600;
+const THREADS = 6;
+const OPS = ['MatMul', 'Relu', 'Conv2D', 'Identity', 'ResourceApplyAdam'];
+const DEVICE = '/job:localhost/replica:0/task:0/device:CPU:0';
+/** As large as real times, which take other paths through a scanner than small ones. */
+const EPOCH_US = 1_700_000_000_000_000;
+
+interface OpRun {
+  node: number;
+  thread: number;
+  startUs: number;
+  durationUs: number;
+}
+
+const opOf = (node: number): string => OPS[node % OPS.length];
+const nameOf = (node: number): string => `model/layer_${node}/${opOf(node)}`;
+
+/** A small made-up trace in each format that has a scanner of its own. */
+export function specimens(): InputFile[] {
+  const runs = range(EVENTS).map((run) => ({
+    node: run % NODES,
+    thread: run % THREADS,
+    // Out of order and overlapping, with a pause that crowds them into few pixels.
+    startUs: 5 * (run + ((run * 5) % 7)) + (run < EVENTS / 2 ? 0 : 200_000),
+    durationUs: run % 50 === 0 ? 20_000 : 1 + ((run * 13) % 59),
+  }));
+  return [asChromeJson, asStepStats, asXSpace].map((write) => ({
+    name: 'specimen',
+    source: memorySource(write(runs)),
+  }));
+}
+
+function asChromeJson(runs: OpRun[]): Uint8Array {
+  const slices = runs.map(({ node, thread, startUs, durationUs }) => ({
+    ph: 'X',
+    cat: 'Op',
+    name: opOf(node),
+    pid: 1,
+    tid: thread,
+    ts: EPOCH_US + startUs + (thread === 0 ? 0.25 : 0),
+    dur: durationUs,
+    args: { name: nameOf(node), op: opOf(node), ...(thread > 0 && { input0: nameOf(node + 1) }) },
+  }));
+  const title = { ph: 'M', name: 'process_name', pid: 1, args: { name: `${DEVICE} Compute` } };
+  return new TextEncoder().encode(JSON.stringify({ traceEvents: [title, ...slices] }));
+}
+
+function asStepStats(runs: OpRun[]): Uint8Array {
+  const nodeStats = runs.map(({ node, startUs, durationUs }) => ({
+    nodeName: nameOf(node),
+    timelineLabel: `${nameOf(node)} = ${opOf(node)}(${nameOf(node + 1)})`,
+    allStartMicros: BigInt(EPOCH_US + startUs),
+    allStartNanos: BigInt(EPOCH_US + startUs) * 1000n,
+    allEndRelMicros: BigInt(durationUs),
+    allEndRelNanos: BigInt(durationUs * 1000),
+    scheduledMicros: BigInt(EPOCH_US),
+    output: [{ slot: 0 }],
+  }));
+  return toBinary(StepStatsSchema, create(StepStatsSchema, { devStats: [{ device: DEVICE, nodeStats }] }));
+}
+
+function asXSpace(runs: OpRun[]): Uint8Array {
+  const eventOf = ({ node, startUs, durationUs }: OpRun): MessageInitShape<typeof XEventSchema> => ({
+    metadataId: BigInt(node + 1),
+    data: { case: 'offsetPs', value: BigInt(startUs * 1e6) },
+    durationPs: BigInt(durationUs * 1e6),
+    stats: [{ metadataId: 1n, value: { case: 'int64Value', value: 1n } }],
+  });
+  const lines = range(THREADS).map((thread) => ({
+    id: BigInt(thread),
+    events: runs.filter((run) => run.thread === thread).map(eventOf),
+  }));
+  const eventMetadata = Object.fromEntries(
+    range(NODES).map((node) => [node + 1, { id: BigInt(node + 1), name: `${nameOf(node)}:${opOf(node)}` }]),
+  );
+  const plane = { name: '/host:CPU', lines, eventMetadata, statMetadata: { 1: { id: 1n, name: 'id' } } };
+  return toBinary(XSpaceSchema, create(XSpaceSchema, { planes: [plane] }));
+}

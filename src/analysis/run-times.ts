@@ -18,6 +18,12 @@ export function runTimesNs(table: Totals, row: number): Float64Array {
   return timesNs.subarray(runs.start[row], runs.start[row + 1]);
 }
 
+/** The same, without grouping the runs of every other row. */
+export function runTimesOfOneRowNs({ rowOfRun, runNs, count }: Totals, row: number): Float64Array {
+  let run = -1;
+  return new Float64Array(count[row]).map(() => runNs[(run = rowOfRun.indexOf(row, run + 1))]);
+}
+
 /** The event that best shows a row's longest run: its longest kernel or copy, and not the launch. */
 export function longestRun(trace: Trace, table: Totals, row: number): number {
   const { runs, runNs, rowOfEvent } = table;
@@ -33,10 +39,13 @@ export function longestRun(trace: Trace, table: Totals, row: number): number {
   return shown;
 }
 
-/** Interpolated between the two nearest runs, as NumPy does. `fraction` 1 is the longest run. */
+/** `fraction` 1 is the longest run. */
 export function runQuantileNs(table: Totals, row: number, fraction: number): number {
-  if (table.count[row] === 1) return table.totalNs[row];
-  const timesNs = runTimesNs(table, row);
+  return table.count[row] === 1 ? table.totalNs[row] : quantileNs(runTimesNs(table, row), fraction);
+}
+
+/** Interpolated between the two nearest times, as NumPy does. Unlike d3's, it reorders them and makes no copy. */
+export function quantileNs(timesNs: Float64Array, fraction: number): number {
   const rank = (timesNs.length - 1) * fraction;
   const below = Math.floor(rank);
   quickselect(timesNs, below);

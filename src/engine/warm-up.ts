@@ -28,6 +28,8 @@ async function rehearse(engine: Engine, file: InputFile): Promise<void> {
   const { lanes, spanNs } = (await engine.ask('timelineOutline', target, { withMirrors: false }))!;
   const rows = lanes.map(({ rowCount }, lane) => ({ lane, firstRow: 0, endRow: rowCount }));
   const range = bucketsAround({ startNs: 0, endNs: spanNs }, WIDTH_CSS_PX);
-  // Cloned like a message from the page, since code is compiled for the shapes of the objects that it has seen.
-  await engine.ask('timelineTile', target, structuredClone({ range, rows, counters: [], devices: [], style: STYLE }));
+  for (const style of [STYLE, { ...STYLE, search: 'relu' }]) {
+    // Cloned like a message from the page, since code is compiled for the shapes of the objects that it has seen.
+    await engine.ask('timelineTile', target, structuredClone({ range, rows, counters: [], devices: [], style }));
+  }
 }

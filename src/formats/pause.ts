@@ -1,12 +1,20 @@
 const SLICE_MS = 30;
 
-/** Long work awaits the result often. Now and then it lets other messages in, such as a request to cancel. */
-export function pauser(): () => Promise<void> | undefined {
-  let resumedAtMs = performance.now();
-  return () => {
-    if (performance.now() - resumedAtMs < SLICE_MS) return undefined;
-    return new Promise<void>((resolve) => setTimeout(resolve)).then(() => {
-      resumedAtMs = performance.now();
-    });
-  };
+let resumedAtMs = 0;
+
+/** Long work awaits this often. Now and then it lets other messages in, such as a question or a request to cancel. */
+export function pause(): Promise<void> | undefined {
+  return performance.now() - resumedAtMs < SLICE_MS ? undefined : nextTask();
+}
+
+async function nextTask(): Promise<void> {
+  // A timer would wait for 4 ms each time.
+  const { port1, port2 } = new MessageChannel();
+  await new Promise((resolve) => {
+    port1.addEventListener('message', resolve);
+    port1.start();
+    port2.postMessage(null);
+  });
+  port1.close();
+  resumedAtMs = performance.now();
 }

@@ -7,6 +7,8 @@ export function grown<Values extends NumericArray>(values: Values, length: numbe
   return longer;
 }
 
+const LONGEST_QUADRUPLED = 1 << 22;
+
 /** A typed array that grows as values are pushed. */
 export class Column<Values extends NumericArray> {
   /** Longer than `length`, and replaced on growth: do not hold it across a `push`. */
@@ -19,13 +21,18 @@ export class Column<Values extends NumericArray> {
 
   /** Returns the index of the new value. */
   push(value: number): number {
-    if (this.length === this.values.length) this.values = grown(this.values, this.length * 2);
+    if (this.length === this.values.length) this.grow();
     this.values[this.length] = value;
     return this.length++;
   }
 
   finish(): Values {
     return this.values.subarray(0, this.length) as Values;
+  }
+
+  /** Generously, since a page costs nothing until it is touched, and each copy touches new ones. */
+  private grow(): void {
+    this.values = grown(this.values, this.length * (this.length < LONGEST_QUADRUPLED ? 4 : 2));
   }
 }
 

@@ -94,6 +94,13 @@ export interface GraphEntry {
   definition?: () => Promise<FunctionDef>;
   /** Reads the graph once and keeps it. */
   load(): Promise<Graph>;
+  /** Where `load` reads a large trace again, which takes seconds: what there is of the graph without that. */
+  loadQuickly?: () => Promise<Graph | null>;
+}
+
+/** For a question asked in passing, as the inspector's are. The graph that the user has picked is loaded already. */
+export async function graphAtHand(entry: GraphEntry, pickedKey?: string): Promise<Graph | null> {
+  return entry.loadQuickly && entry.key !== pickedKey ? entry.loadQuickly() : entry.load();
 }
 
 /** Each node's incoming edges, as indexes into `Graph.edges`. */

@@ -23,7 +23,9 @@ function bringGraphIntoSight(): void {
 export function GraphNodeSection({ selection }: { selection: Selection }): ReactNode {
   const graph = useGraphView((state) => state.graph);
   const weights = useGraphView((state) => state.weights);
-  const { data: node } = useQuery('graphNode', { graph, selection, timing: { weights, speedups: [] } });
+  const docked = useFocus((focus) => focus.docked);
+  const inPassing = useSession(({ view }) => view !== 'graph' && !(view === 'timeline' && docked));
+  const { data: node } = useQuery('graphNode', { graph, selection, timing: { weights, speedups: [] }, inPassing });
   if (!node) return null;
   const { timing, selection: origin } = node;
   const focusOn = (focus: GraphFocus) => (): void => {

@@ -3,17 +3,22 @@ import { findNode, selectionOfNode } from '../../analysis/locate.ts';
 import { formatAttrValue } from '../../analysis/registry/attr-values.ts';
 import type { Run } from '../../model/profile.ts';
 import type { Selection } from '../../model/selection.ts';
-import { runGraph, timedPath, type RunGraph, type Timing } from './shape.ts';
+import { entryOf, runGraph, timedPath, type RunGraph, type Timing } from './shape.ts';
 
-/** Looks in the selection's own graph, then in the one on show, then in the others but for library functions. */
+/**
+ * Looks in the selection's own graph, then in the one on show, then in the others but for library functions.
+ * With `inPassing`, not in those that would take seconds to read.
+ */
 export async function locateNode(
   run: Run,
   shownKey: string | null,
   selection: Selection,
+  inPassing: boolean = false,
 ): Promise<{ subject: RunGraph; node: number } | null> {
   if (run.graphs.length === 0) return null;
   const others = run.graphs.filter(({ kind }) => kind !== 'function').map(({ key }) => key);
   for (const key of [selection.graph ?? shownKey, shownKey, ...others]) {
+    if (inPassing && key !== selection.graph && entryOf(run, key).loadQuickly) continue;
     const subject = await runGraph(run, key);
     const node = findNode(subject.graph, selection);
     if (node >= 0) return { subject, node };

@@ -61,10 +61,14 @@ const loaded = memoize((run: Run) =>
 );
 
 /** The first graph stands in for a key that this run lacks: a link may come from another step. */
-export function runGraph(run: Run, key: string | null): Promise<RunGraph> {
+export function entryOf(run: Run, key: string | null): GraphEntry {
   const entry = run.graphs.find((candidate) => candidate.key === key) ?? run.graphs.at(0);
   if (!entry) throw new InputError(`${run.profile.name} holds no graph.`);
-  return loaded(run)(entry);
+  return entry;
+}
+
+export function runGraph(run: Run, key: string | null): Promise<RunGraph> {
+  return loaded(run)(entryOf(run, key));
 }
 
 export function weightsOf({ weights }: RunGraph, source: WeightSource | null): Weights | undefined {

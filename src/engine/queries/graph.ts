@@ -109,8 +109,11 @@ export const graphQueries = {
 
   graphChain: chainList,
 
-  graphNode: async (run: Run, { graph, selection, timing }: OfGraph & { selection: Selection; timing: Timing }) => {
-    const found = await locateNode(run, graph, selection);
+  graphNode: async (
+    run: Run,
+    { graph, selection, timing, inPassing }: OfGraph & { selection: Selection; timing: Timing; inPassing?: boolean },
+  ) => {
+    const found = await locateNode(run, graph, selection, inPassing);
     return found && nodeFacts(found.subject, found.node, timing);
   },
 

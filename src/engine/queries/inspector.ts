@@ -3,10 +3,10 @@ import { binValues, type Bins } from '../../analysis/bins.ts';
 import { eventsOfNode, findEvent, findNode, selectionOfEvent } from '../../analysis/locate.ts';
 import { matchingLabels } from '../../analysis/matching-labels.ts';
 import { eventNeighbours, nodeNeighbours, type NeighbourList, type Neighbours } from '../../analysis/neighbours.ts';
-import { runQuantileNs, runTimesNs } from '../../analysis/run-times.ts';
+import { quantileNs, runTimesOfOneRowNs } from '../../analysis/run-times.ts';
 import { selfTimesNs } from '../../analysis/self-time.ts';
 import { totalRow, type TotalRow } from '../../analysis/totals.ts';
-import type { Graph } from '../../model/graph.ts';
+import { graphAtHand, type Graph } from '../../model/graph.ts';
 import type { Run } from '../../model/profile.ts';
 import { searchMatcher } from '../../model/search.ts';
 import type { Selection } from '../../model/selection.ts';
@@ -40,7 +40,7 @@ const FOUND_NODES = 30;
 async function locateNode(run: Run, selection: Selection): Promise<{ key: string; graph: Graph; node: number } | null> {
   const entry =
     run.graphs.find(({ key }) => key === selection.graph) ?? run.graphs.find(({ kind }) => kind !== 'labels');
-  const graph = await entry?.load();
+  const graph = entry && (await graphAtHand(entry, selection.graph));
   const node = graph ? findNode(graph, selection) : -1;
   return entry && graph && node >= 0 ? { key: entry.key, graph, node } : null;
 }
@@ -61,8 +61,9 @@ function describeRuns(run: Run, trace: Trace, event: number): SelectedOp['runs']
   const table = nodeTotals(run)!;
   const row = table.key.indexOf(nodeIdOf(trace, event));
   if (row < 0) return null;
-  const bins = binValues(runTimesNs(table, row));
-  return { ...totalRow(table, row), medianNs: runQuantileNs(table, row, 0.5), longestNs: bins.max, bins };
+  const timesNs = runTimesOfOneRowNs(table, row);
+  const bins = binValues(timesNs);
+  return { ...totalRow(table, row), medianNs: quantileNs(timesNs, 0.5), longestNs: bins.max, bins };
 }
 
 /** A kernel's outputs are on its op's last launch before it. This needs no links, which take a pass over the file. */
@@ -147,7 +148,8 @@ async function findNodes(run: Run, { search }: { search: string }): Promise<{ se
     }
   }
   const matches = searchMatcher(search);
-  const graph = await run.graphs.find(({ kind }) => kind !== 'labels')?.load();
+  const entry = run.graphs.find(({ kind }) => kind !== 'labels');
+  const graph = entry && (await graphAtHand(entry));
   for (let node = 0; graph && matches && node < graph.nodeCount && found.size < FOUND_NODES; node++) {
     const [name, op] = [graph.strings.get(graph.name[node]), graph.strings.get(graph.op[node])];
     if (!found.has(name) && (matches(name) || matches(op))) found.set(name, op);

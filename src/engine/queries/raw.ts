@@ -1,4 +1,4 @@
-import { pauser } from '../../formats/pause.ts';
+import { pause as letOthersIn } from '../../formats/pause.ts';
 import type { RawFormat } from '../../formats/raw/node.ts';
 import { nodesTo, outlineRows, rowAt, type OutlineState } from '../../formats/raw/outline.ts';
 import { searchMessage } from '../../formats/raw/search.ts';
@@ -43,7 +43,6 @@ function searchOf({ messages }: Run, text: string): Search {
   if (latest?.text === text) return latest;
   const offsets = messages.map(() => new Column(Float64Array));
   const matches = searchMatcher(text);
-  const letOthersIn = pauser();
   const pause = (): Promise<void> | undefined =>
     letOthersIn()?.then(() => {
       if (latestSearch.get(messages)?.offsets !== offsets) throw new CancelledError();
@@ -98,7 +97,6 @@ export const rawQueries = {
 
   rawExport: async ({ messages }: Run, { id, format }: { id: string; format: RawFormat }): Promise<Blob> => {
     const nodes = await nodesTo(messages, id);
-    const pause = pauser();
     const blobs: Blob[] = [];
     let pending = '';
     for await (const piece of nodes[nodes.length - 1].write(format)) {
@@ -107,7 +105,7 @@ export const rawQueries = {
         blobs.push(new Blob([pending]));
         pending = '';
       }
-      await pause();
+      await letOthersIn();
     }
     return new Blob([...blobs, pending], { type: format === 'json' ? 'application/json' : 'text/plain' });
   },

@@ -2,6 +2,7 @@ import { InputError } from '../../model/errors.ts';
 import { piecesOf, wholeSpan, type ByteSource, type Span } from '../../model/source.ts';
 import { formatBytes, formatCount, plural } from '../../model/units.ts';
 import { CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET, QUOTE } from '../encodings/syntax.ts';
+import { pause } from '../pause.ts';
 import { QUIET, type ReadContext } from '../read-context.ts';
 import { Stuck } from './json/window.ts';
 import { TraceRecord } from './record.ts';
@@ -18,7 +19,10 @@ export type Header = Map<string, Span>;
 /** Visits each entry of `traceEvents`. The record is valid only during the call. */
 export async function scanRecords(source: ByteSource, context: ReadContext, visit: RecordVisitor): Promise<Header> {
   const scanner = new FileScanner(source.size, context, visit);
-  for await (const piece of piecesOf(source, wholeSpan(source))) if (!scanner.take(piece)) break;
+  for await (const piece of piecesOf(source, wholeSpan(source))) {
+    if (!scanner.take(piece)) break;
+    await pause();
+  }
   return scanner.finish();
 }
 

@@ -2,7 +2,7 @@ import { toBinary, type DescMessage } from '@bufbuild/protobuf';
 import { memorySource, type ByteSource, type Span } from '../../model/source.ts';
 import { plural } from '../../model/units.ts';
 import { RECORD_LISTS } from '../messages/record-lists.ts';
-import { pauser } from '../pause.ts';
+import { pause } from '../pause.ts';
 import type { ReadContext } from '../read-context.ts';
 import { CUT_SHORT } from '../refusals.ts';
 import { concatBytes, payloadHeader } from '../wire/spans.ts';
@@ -21,7 +21,6 @@ export async function convertToBinary<Kind extends Entry>(
   const bytes = await source.read(0, source.size);
   const skipped = new Map<string, number>();
   const skip = ({ name, start }: Entry): void => void skipped.set(name, skipped.get(name) ?? start);
-  const pause = pauser();
   let reportedBytes = 0;
   let cutAt: number | null = null;
 

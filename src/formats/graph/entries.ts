@@ -1,4 +1,5 @@
 import { functionKey, type Graph, type GraphEntry } from '../../model/graph.ts';
+import { REREAD_EVENTS } from '../../model/limits.ts';
 import { lazy } from '../../model/memo.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { OpList } from '../../proto/gen/op_def_pb.ts';
@@ -81,13 +82,13 @@ async function costEntry(
 }
 
 async function labelsEntry(trace: Trace): Promise<GraphEntry[]> {
-  if (!(await namesInputs(trace))) return [];
   const events = describingEvents(trace);
+  if (!(await namesInputs(trace, events))) return [];
   checkNodeLimit(events.length);
   const load = lazy(() => readTraceGraph(trace, events));
-  return [
-    { kind: 'labels', key: 'labels', title: 'Graph from the trace', nodeCount: events.length, functionCount: 0, load },
-  ];
+  const loadQuickly = trace.eventCount > REREAD_EVENTS ? () => Promise.resolve(null) : undefined;
+  const counts = { nodeCount: events.length, functionCount: 0 };
+  return [{ kind: 'labels', key: 'labels', title: 'Graph from the trace', ...counts, load, loadQuickly }];
 }
 
 /** A GraphDef has no tensor sizes, but the trace of its run has. */
@@ -98,7 +99,7 @@ function withTracedOutputs(entry: GraphEntry, trace: Trace | null): GraphEntry {
     const outputs = await tracedOutputs(graph, trace);
     return outputs.bytes.length > 0 ? { ...graph, outputs } : graph;
   });
-  return { ...entry, load };
+  return { ...entry, load, loadQuickly: trace.eventCount > REREAD_EVENTS ? () => entry.load() : undefined };
 }
 
 /** Largest first. */

@@ -10,17 +10,9 @@ const INPUT_SAMPLES = 12;
 /** A slot past this is corrupt, and would need a row for each slot before it. */
 const LAST_SLOT = 1 << 16;
 
-/** Finding the links reads the whole file again, so this looks at a few records instead. */
-export async function namesInputs(trace: Trace): Promise<boolean> {
-  const { labels, label, work } = trace;
-  if (!labels.isOp.includes(1)) return false;
-  const samples: number[] = [];
-  const seen = new Uint8Array(labels.count);
-  for (let event = 0; event < trace.eventCount; event++) {
-    if (work[event] > Work.Launch || seen[label[event]] || !labels.isOp[label[event]]) continue;
-    seen[label[event]] = 1;
-    samples.push(event);
-  }
+/** Finding the links reads the whole file again, so this looks at a few of `describingEvents` instead. */
+export async function namesInputs(trace: Trace, events: number[]): Promise<boolean> {
+  const samples = events.filter((event) => trace.work[event] <= Work.Launch);
   const stride = Math.ceil(samples.length / INPUT_SAMPLES);
   const spread = samples.filter((_, index) => (samples.length - 1 - index) % stride === 0);
   const details = await Promise.all(spread.map((event) => trace.details.event(event)));
@@ -28,18 +20,21 @@ export async function namesInputs(trace: Trace): Promise<boolean> {
 }
 
 /** For each node that ran, in order of appearance, the event that best describes it: the executor's, if any. */
-export function describingEvents(trace: Trace): number[] {
-  const { labels, label, work } = trace;
-  const eventOfName = new Map<number, number>();
-  const seen = new Uint8Array(labels.count);
+export function describingEvents({ labels, label, work, strings }: Trace): number[] {
+  const events: number[] = [];
+  const isPending = labels.isOp.slice();
+  const isDescribed = new Uint8Array(strings.size);
   for (const lastWork of [Work.Launch, Work.Kernel]) {
-    for (let event = 0; event < trace.eventCount; event++) {
-      if (work[event] > lastWork || seen[label[event]] || !labels.isOp[label[event]]) continue;
-      seen[label[event]] = 1;
-      if (!eventOfName.has(nodeIdOf(trace, event))) eventOfName.set(nodeIdOf(trace, event), event);
+    if (!isPending.includes(1)) break;
+    for (let event = 0; event < label.length; event++) {
+      if (!isPending[label[event]] || work[event] > lastWork) continue;
+      isPending[label[event]] = 0;
+      const node = labels.node[label[event]];
+      if (!isDescribed[node]) events.push(event);
+      isDescribed[node] = 1;
     }
   }
-  return [...eventOfName.values()];
+  return events;
 }
 
 /** The nodes that ran, joined by the inputs that their records name. */

@@ -2,11 +2,14 @@ import { InputError } from '../../model/errors.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { piecesOf, type ByteSource, type Span } from '../../model/source.ts';
 import { formatBytes } from '../../model/units.ts';
+import { pause } from '../pause.ts';
 import type { ReadContext } from '../read-context.ts';
 import { Cursor, WireType } from './cursor.ts';
 import { concatBytes } from './spans.ts';
 
 const HEADER_CHUNK_BYTES = 64 << 10;
+/** Few records are longer, so most take one read. */
+const USUAL_RECORD_BYTES = 4 << 10;
 /** A tag and a varint. */
 const LONGEST_HEADER_BYTES = 20;
 
@@ -58,6 +61,7 @@ export async function scanFields(
     heldEnd += piece.length;
     if (neededEnd > span.end) break;
     if (neededEnd - offset > LIMITS.messageBytes) throw tooLarge();
+    await pause();
   }
   return { cut: offset < span.end };
 }
@@ -102,8 +106,9 @@ export async function listFields(source: ByteSource, span: Span): Promise<Field[
 
 /** The payload of the length-delimited field whose tag is at `fieldOffset`. */
 export async function readFieldAt(source: ByteSource, fieldOffset: number): Promise<Uint8Array> {
-  const cursor = new Cursor(await source.read(fieldOffset, fieldOffset + LONGEST_HEADER_BYTES), fieldOffset);
+  const cursor = new Cursor(await source.read(fieldOffset, fieldOffset + USUAL_RECORD_BYTES), fieldOffset);
   const end = valueEnd(cursor, cursor.uint());
+  if (end <= cursor.bytes.length) return cursor.bytes.subarray(cursor.pos, end);
   return source.read(fieldOffset + cursor.pos, fieldOffset + end);
 }
 

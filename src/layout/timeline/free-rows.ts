@@ -1,6 +1,6 @@
 /** When each row becomes free, in a tree of minima, so that a lane of 100,000 rows packs in n log n. */
 export class FreeRows {
-  private capacity = 4;
+  private capacity = 1;
   private freeAtNs = new Float64Array(2 * this.capacity).fill(-Infinity);
 
   /** The first row from `row` on that is free at `timeNs`. */

@@ -37,19 +37,23 @@ export function placeEvent(trace: Trace, event: number): Placement {
   return { event, lane, row, startNs, endNs: startNs + trace.durationNs[event] };
 }
 
+/** An instant holds its row for a moment. Otherwise two at one time would hide each other at every zoom. */
+function heldUntilNs({ startNs, durationNs }: Trace, event: number): number {
+  return startNs[event] + Math.max(durationNs[event], FINEST_NS);
+}
+
 /** Each event takes the first free row; in a lane that nests, the first one below the event that contains it. */
-function packLane({ startNs, durationNs }: Trace, { firstEvent, endEvent, nests }: Lane): LaneRows {
+function packLane(trace: Trace, { firstEvent, endEvent, nests }: Lane): LaneRows {
+  const { startNs } = trace;
   const rowOf = new Uint32Array(endEvent - firstEvent);
   const free = new FreeRows();
   const ancestors: number[] = [];
-  // An instant holds its row for a moment. Otherwise two at one time would hide each other at every zoom.
-  const endOf = (event: number): number => startNs[event] + Math.max(durationNs[event], FINEST_NS);
   let rowCount = 0;
   for (let event = firstEvent; event < endEvent; event++) {
-    const untilNs = endOf(event) - FINEST_NS / 2;
+    const untilNs = heldUntilNs(trace, event) - FINEST_NS / 2;
     let row = 0;
     if (nests) {
-      while (ancestors.length > 0 && endOf(ancestors[ancestors.length - 1]) < untilNs) ancestors.pop();
+      while (ancestors.length > 0 && heldUntilNs(trace, ancestors[ancestors.length - 1]) < untilNs) ancestors.pop();
       if (ancestors.length > 0) row = rowOf[ancestors[ancestors.length - 1] - firstEvent] + 1;
       ancestors.push(event);
     }

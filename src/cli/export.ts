@@ -12,6 +12,9 @@ import { GROUPINGS, type GroupBy } from '../model/table-keys.ts';
 import { createEngine, openTarget, withInputOptions, type InputOptions } from './session.ts';
 import { SITE_FOLDER } from './site.ts';
 
+/** Lets the exporter go on while earlier chunks are written. */
+const WRITE_BUFFER_BYTES = 4 << 20;
+
 type Chunks = Iterable<string> | AsyncIterable<string | Uint8Array>;
 type Exporter = (engine: Engine, target: Target, by: GroupBy) => Promise<Chunks>;
 
@@ -67,7 +70,7 @@ async function writeWhole(path: string, inputPath: string, chunks: Chunks): Prom
   // A device or pipe, such as /dev/stdout, must be written to and not replaced.
   const temporary = existing && !existing.isFile() ? path : `${path}.${process.pid}.part`;
   try {
-    await pipeline(chunks, createWriteStream(temporary));
+    await pipeline(chunks, createWriteStream(temporary, { highWaterMark: WRITE_BUFFER_BYTES }));
     if (temporary !== path) await rename(temporary, path);
   } catch (error) {
     if (temporary !== path) await rm(temporary, { force: true });

@@ -6,7 +6,8 @@ import type { EventLinks } from '../model/trace-details.ts';
 import { deviceTitle, Work, type Lane, type TimeRange, type Trace } from '../model/trace.ts';
 import { counterRecords, microseconds } from './chrome-counters.ts';
 
-const PIECE_CHARACTERS = 1 << 20;
+/** Short enough that the strings of a piece die young, which costs the garbage collector nothing. */
+const PIECE_CHARACTERS = 1 << 16;
 
 /** The trace as Chrome JSON, in pieces. Events are cut to the window. */
 export async function* chromeJson(trace: Trace, window: TimeRange | null): AsyncIterable<string> {

@@ -17,22 +17,32 @@ const LINE_STYLES = new Map<number, string>([
   [LinkKind.Transfer, 'bold'],
 ]);
 const CLOSE_CLUSTER = -1;
+const SPECIAL = /[\\"&\p{Cc}]/gu;
+const ESCAPES: Record<string, string> = { '\\': '\\\\', '"': '\\"', '&': '&amp;' };
+const LINES_PER_PIECE = 1024;
 
 /** Graphviz reads backslash escapes and HTML entities in labels, so both are disarmed. */
 function quoted(...lines: string[]): string {
-  const plain = lines.filter(Boolean).map((line) =>
-    line
-      .replace(/[\\"]/g, '\\$&')
-      .replaceAll('&', '&amp;')
-      .replace(/\p{Cc}/gu, '\ufffd'),
-  );
+  const plain = lines.filter(Boolean).map((line) => line.replace(SPECIAL, (sign) => ESCAPES[sign] ?? '\ufffd'));
   return `"${plain.join('\\n')}"`;
 }
 
 /** Graphviz source for an outline: a cluster for each open group, and an edge for each pair of joined boxes. */
-export function dotText({ shown, boxes, connections, connectionOfEdge }: IndexedOutline, notes: DotNotes): string {
+export function dotText(outline: IndexedOutline, notes: DotNotes): string {
+  // Joined a piece at a time, so that the many short strings of a line die young.
+  const pieces: string[] = [];
+  const lines: string[] = [];
+  for (const line of dotLines(outline, notes))
+    if (lines.push(line) === LINES_PER_PIECE) pieces.push(lines.splice(0).join('\n'));
+  return [...pieces, ...lines, '}\n'].join('\n');
+}
+
+function* dotLines(
+  { shown, boxes, connections, connectionOfEdge }: IndexedOutline,
+  notes: DotNotes,
+): Generator<string> {
   const { graph } = shown;
-  const lines = [
+  yield* [
     `digraph ${quoted(notes.title)} {`,
     '  node [shape=box, style=rounded, fontname="Helvetica"];',
     '  edge [fontname="Helvetica", fontsize=10];',
@@ -41,9 +51,9 @@ export function dotText({ shown, boxes, connections, connectionOfEdge }: Indexed
   const pending = Array.from(groupItems(children, ROOT_BOX)).reverse();
   for (let box = pending.pop(); box !== undefined; box = pending.pop()) {
     if (box === CLOSE_CLUSTER) {
-      lines.push('  }');
+      yield '  }';
     } else if (boxes.isOpen[box]) {
-      lines.push(`  subgraph cluster_${box} {`, `  label=${quoted(boxes.label[box], notes.figureOf(box))};`);
+      yield `  subgraph cluster_${box} {\n  label=${quoted(boxes.label[box], notes.figureOf(box))};`;
       pending.push(CLOSE_CLUSTER);
       for (const child of groupItems(children, box).toReversed()) pending.push(child);
     } else {
@@ -56,21 +66,21 @@ export function dotText({ shown, boxes, connections, connectionOfEdge }: Indexed
         group && 'shape=folder',
         notes.onPath[box] && CRITICAL,
       ];
-      lines.push(`  n${box} [${attributes.filter(Boolean).join(', ')}];`);
+      yield `  n${box} [${attributes.filter(Boolean).join(', ')}];`;
     }
   }
   const count = connections.from.length;
   const cargo = cargoOf(shown, connectionOfEdge, { start: indexes(count + 1), items: indexes(count) }, count);
-  connections.from.forEach((from, connection) => {
+  const labels = cargo.labels.map((label) => label && `label=${quoted(label)}`);
+  for (let connection = 0; connection < count; connection++) {
     const style = LINE_STYLES.get(cargo.kind[connection]);
-    const label = cargo.labels[cargo.label[connection]];
-    const isCritical = notes.connectionOnPath[connection];
-    const attributes = [label && `label=${quoted(label)}`, style && `style=${style}`, isCritical && CRITICAL].filter(
-      Boolean,
-    );
-    lines.push(
-      `  n${from} -> n${connections.to[connection]}${attributes.length > 0 ? ` [${attributes.join(', ')}]` : ''};`,
-    );
-  });
-  return `${lines.join('\n')}\n}\n`;
+    const attributes = [
+      labels[cargo.label[connection]],
+      style && `style=${style}`,
+      notes.connectionOnPath[connection] && CRITICAL,
+    ]
+      .filter(Boolean)
+      .join(', ');
+    yield `  n${connections.from[connection]} -> n${connections.to[connection]}${attributes && ` [${attributes}]`};`;
+  }
 }

@@ -1,9 +1,10 @@
-import { base64Encode } from '@bufbuild/protobuf/wire';
 import { concatBytes } from '../../formats/wire/spans.ts';
 
 export type Pieces = AsyncIterable<Uint8Array | string>;
 
-const BASE64_PIECE_BYTES = 3 << 14;
+/** A multiple of 3, so that only the last piece is padded, and few enough to be the arguments of a call. */
+const BASE64_PIECE_BYTES = 3 << 12;
+const URL_SIGNS: Record<string, string> = { '+': '-', '/': '_', '=': '' };
 const GZIP_PIECE_BYTES = 1 << 20;
 
 /** `null` as soon as the result passes `mostBytes`. */
@@ -29,10 +30,12 @@ export async function gzip(pieces: Pieces, mostBytes: number): Promise<Uint8Arra
   return concatBytes(chunks);
 }
 
-/** In pieces, since the library's encoder appends a character at a time. */
+/** In the alphabet for URLs. The protobuf library's encoder keeps an object for each character until its text is used. */
 export function base64(bytes: Uint8Array): string {
   const pieces: string[] = [];
-  for (let at = 0; at < bytes.length; at += BASE64_PIECE_BYTES)
-    pieces.push(base64Encode(bytes.subarray(at, at + BASE64_PIECE_BYTES), 'url'));
+  for (let at = 0; at < bytes.length; at += BASE64_PIECE_BYTES) {
+    const characters: string = Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + BASE64_PIECE_BYTES));
+    pieces.push(btoa(characters).replace(/[+/=]/g, (sign) => URL_SIGNS[sign]));
+  }
   return pieces.join('');
 }

@@ -49,7 +49,7 @@ export async function summary(run: Run, { settings = {}, rowLimit }: SummaryOpti
         verdict: `${verdict.headline}: ${verdict.sentence}`,
         fixes: verdict.fixes.map(({ advice, python }) => ({ advice, python })),
       },
-    registry: run.opList && registrySummary(run.opList),
+    registry: registrySummary(run),
     breakdown: breakdown(run),
     findings: (await findings(run, settings)).map(({ title, detail, nodes }) => ({ title, detail, nodes })),
   };

@@ -1,4 +1,4 @@
-import type { OpList } from '../../proto/gen/op_def_pb.ts';
+import type { Contents } from '../../model/profile.ts';
 
 /** The `registry` part of `summary --json`. Each definition counts, so a name in a history file counts many times. */
 export interface RegistrySummary {
@@ -6,6 +6,10 @@ export interface RegistrySummary {
   deprecated: number;
 }
 
-export function registrySummary(opList: OpList): RegistrySummary {
-  return { ops: opList.op.length, deprecated: opList.op.filter((op) => op.deprecation).length };
+/** Of the OpList, or else of the ApiDefs. */
+export function registrySummary({ opList, apiDefs }: Contents): RegistrySummary | null {
+  const isDeprecated =
+    opList?.op.map((op) => op.deprecation !== undefined) ??
+    apiDefs?.op.map((op) => op.deprecationVersion > 0 || op.deprecationMessage !== '');
+  return isDeprecated ? { ops: isDeprecated.length, deprecated: isDeprecated.filter(Boolean).length } : null;
 }

@@ -90,7 +90,7 @@ async function overview(run: Run): Promise<Overview> {
         }
       : null,
     pipeline: run.pipeline && { nodes: pipelineOf(run.pipeline).nodes.length },
-    registry: run.opList && registrySummary(run.opList),
+    registry: registrySummary(run),
     costliest: await costliest(run),
   };
 }

@@ -1,18 +1,12 @@
-import { Column } from '../model/columns.ts';
 import { memoize } from '../model/memo.ts';
 import { Work, type Lane, type TimeRange, type Trace } from '../model/trace.ts';
+import { coveredNs, IntervalList, NO_INTERVALS, union, type Intervals } from './intervals.ts';
 import { isDeviceWork } from './runs.ts';
 import { forEachSelfStretch } from './self-time.ts';
-import { ALL_TIME, firstAbove, rangeOf } from './window.ts';
+import { ALL_TIME, rangeOf } from './window.ts';
 
 export const BUSY_DEFINITION =
   'A GPU or TPU is busy while at least one kernel or copy runs on it, and a CPU while at least one op or traced call does. The rest of the elapsed time is idle.';
-
-/** Disjoint stretches of time, in order. */
-export interface Intervals {
-  startNs: Float64Array;
-  endNs: Float64Array;
-}
 
 export interface DeviceUse {
   busyNs: number;
@@ -21,36 +15,6 @@ export interface DeviceUse {
   busyShare: number;
   /** False for an accelerator whose kernels were not traced: then its busy time is not known, and must not be shown. */
   measured: boolean;
-}
-
-/** Collects intervals in the order of their starts, joining those that touch. */
-class IntervalList {
-  private readonly starts = new Column(Float64Array);
-  private readonly ends = new Column(Float64Array);
-
-  add(startNs: number, endNs: number): void {
-    const last = this.ends.length - 1;
-    if (last >= 0 && startNs <= this.ends.values[last]) {
-      if (endNs > this.ends.values[last]) this.ends.values[last] = endNs;
-    } else if (endNs > startNs) {
-      this.starts.push(startNs);
-      this.ends.push(endNs);
-    }
-  }
-
-  finish(): Intervals {
-    return { startNs: this.starts.finish(), endNs: this.ends.finish() };
-  }
-}
-
-function union(a: Intervals, b: Intervals): Intervals {
-  const both = new IntervalList();
-  for (let inA = 0, inB = 0; inA < a.startNs.length || inB < b.startNs.length;) {
-    const aIsNext = inB === b.startNs.length || (inA < a.startNs.length && a.startNs[inA] <= b.startNs[inB]);
-    if (aIsNext) both.add(a.startNs[inA], a.endNs[inA++]);
-    else both.add(b.startNs[inB], b.endNs[inB++]);
-  }
-  return both.finish();
 }
 
 type Accept = (event: number, device: number) => boolean;
@@ -80,16 +44,7 @@ export function activeIntervals(trace: Trace, accept: Accept, lanes: Lane[] = tr
       ? laneIntervals(trace, shown[first], accept)
       : union(ofLanes(first, middle), ofLanes(middle, end));
   };
-  return shown.length > 0 ? ofLanes(0, shown.length) : new IntervalList().finish();
-}
-
-/** How much of a range the intervals cover. */
-export function coveredNs({ startNs, endNs }: Intervals, range: TimeRange): number {
-  let sumNs = 0;
-  for (let index = firstAbove(endNs, range.startNs); index < startNs.length && startNs[index] < range.endNs; index++) {
-    sumNs += Math.min(endNs[index], range.endNs) - Math.max(startNs[index], range.startNs);
-  }
-  return sumNs;
+  return shown.length > 0 ? ofLanes(0, shown.length) : NO_INTERVALS;
 }
 
 const busyByDevice = memoize((trace: Trace): { intervals: Intervals; measured: boolean }[] => {

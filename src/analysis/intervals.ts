@@ -1,7 +1,53 @@
 import { Column } from '../model/columns.ts';
 import type { TimeRange } from '../model/trace.ts';
-import type { Intervals } from './busy.ts';
 import { firstAbove } from './window.ts';
+
+/** Disjoint stretches of time, in order. */
+export interface Intervals {
+  startNs: Float64Array;
+  endNs: Float64Array;
+}
+
+export const NO_INTERVALS: Intervals = { startNs: new Float64Array(0), endNs: new Float64Array(0) };
+
+/** Collects intervals in the order of their starts, joining those that touch. */
+export class IntervalList {
+  private readonly starts = new Column(Float64Array);
+  private readonly ends = new Column(Float64Array);
+
+  add(startNs: number, endNs: number): void {
+    const last = this.ends.length - 1;
+    if (last >= 0 && startNs <= this.ends.values[last]) {
+      if (endNs > this.ends.values[last]) this.ends.values[last] = endNs;
+    } else if (endNs > startNs) {
+      this.starts.push(startNs);
+      this.ends.push(endNs);
+    }
+  }
+
+  finish(): Intervals {
+    return { startNs: this.starts.finish(), endNs: this.ends.finish() };
+  }
+}
+
+export function union(a: Intervals, b: Intervals): Intervals {
+  const both = new IntervalList();
+  for (let inA = 0, inB = 0; inA < a.startNs.length || inB < b.startNs.length;) {
+    const aIsNext = inB === b.startNs.length || (inA < a.startNs.length && a.startNs[inA] <= b.startNs[inB]);
+    if (aIsNext) both.add(a.startNs[inA], a.endNs[inA++]);
+    else both.add(b.startNs[inB], b.endNs[inB++]);
+  }
+  return both.finish();
+}
+
+/** How much of a range the intervals cover. */
+export function coveredNs({ startNs, endNs }: Intervals, range: TimeRange): number {
+  let sumNs = 0;
+  for (let index = firstAbove(endNs, range.startNs); index < startNs.length && startNs[index] < range.endNs; index++) {
+    sumNs += Math.min(endNs[index], range.endNs) - Math.max(startNs[index], range.startNs);
+  }
+  return sumNs;
+}
 
 export function intervalsOf({ startNs, endNs }: TimeRange): Intervals {
   return { startNs: Float64Array.of(startNs), endNs: Float64Array.of(endNs) };
@@ -44,19 +90,4 @@ export function longestInterval(sets: Intervals[]): TimeRange {
     }
   }
   return longest;
-}
-
-class IntervalList {
-  private readonly startNs = new Column(Float64Array);
-  private readonly endNs = new Column(Float64Array);
-
-  add(startNs: number, endNs: number): void {
-    if (endNs <= startNs) return;
-    this.startNs.push(startNs);
-    this.endNs.push(endNs);
-  }
-
-  finish(): Intervals {
-    return { startNs: this.startNs.finish(), endNs: this.endNs.finish() };
-  }
 }

@@ -1,8 +1,8 @@
 import { memoize } from '../model/memo.ts';
 import type { Run } from '../model/profile.ts';
 import { Work, type Lane, type TimeRange, type Trace } from '../model/trace.ts';
-import { activeIntervals, busyIntervals, coveredNs, deviceUse, type Intervals } from './busy.ts';
-import { intervalsOf, splitIntervals } from './intervals.ts';
+import { activeIntervals, busyIntervals, deviceUse } from './busy.ts';
+import { coveredNs, intervalsOf, NO_INTERVALS, splitIntervals, type Intervals } from './intervals.ts';
 import { labelRoles, Role } from './roles.ts';
 import { rangeOf } from './window.ts';
 
@@ -27,7 +27,6 @@ export interface StepSplit {
 
 /** A device with less than this part of the busiest one's work is not taking part in the step. */
 const IN_USE_SHARE = 0.02;
-const NOTHING: Intervals = { startNs: new Float64Array(0), endNs: new Float64Array(0) };
 
 export const stepSplit = memoize(({ trace, window }: Run): StepSplit | null => {
   if (!trace || trace.spanNs === 0) return null;
@@ -65,11 +64,11 @@ function steppedRange(trace: Trace, accelerators: number[]): TimeRange | null {
 /** Each instant goes to the first claim that covers it, and else is idle. */
 function share(range: TimeRange, claims: [PartKind, Intervals][]): Timeshare {
   const parts = {
-    compute: NOTHING,
-    collectives: NOTHING,
-    copies: NOTHING,
-    input: NOTHING,
-    host: NOTHING,
+    compute: NO_INTERVALS,
+    collectives: NO_INTERVALS,
+    copies: NO_INTERVALS,
+    input: NO_INTERVALS,
+    host: NO_INTERVALS,
     idle: intervalsOf(range),
   };
   let gaps: Intervals | undefined;
@@ -83,7 +82,7 @@ function share(range: TimeRange, claims: [PartKind, Intervals][]): Timeshare {
 /** From start to end of each event of the role, whatever is nested in it. */
 export function roleIntervals(trace: Trace, role: number, lanes: Lane[]): Intervals {
   const roles = labelRoles(trace);
-  if (!roles.includes(role)) return NOTHING;
+  if (!roles.includes(role)) return NO_INTERVALS;
   const accept = (event: number): boolean => roles[trace.label[event]] === role && trace.work[event] <= Work.Wait;
   return activeIntervals(
     trace,
@@ -159,7 +158,7 @@ function splitHost(trace: Trace, range: TimeRange): Timeshare {
     ['collectives', roleIntervals(trace, Role.Collective, lanes)],
     [
       'copies',
-      work.includes(Work.Transfer) ? activeIntervals(trace, (event) => work[event] === Work.Transfer) : NOTHING,
+      work.includes(Work.Transfer) ? activeIntervals(trace, (event) => work[event] === Work.Transfer) : NO_INTERVALS,
     ],
   ];
   // A trace of threads also holds the pipeline's own ops, which must not pass for the step's computing.

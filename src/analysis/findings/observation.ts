@@ -10,7 +10,7 @@ import { isContraction } from './rules/dominant-ops.ts';
 import {
   computeTimesNs,
   hostCallIn,
-  largest,
+  leaders,
   listed,
   NOISE_NS,
   stepOf,
@@ -71,7 +71,7 @@ export function observation(run: Run): Observation | null {
 
 function costliestTypes(step: Step): { sentence: string; areContractions: boolean } {
   const timesNs = sumByString(step, 'op', computeTimesNs(step));
-  const { keys, total } = largest(timesNs, TYPES_NAMED);
+  const { keys, total } = leaders(timesNs, TYPES_NAMED);
   const named = keys.filter((key) => timesNs[key] >= NAMED_SHARE * total);
   if (named.length === 0) return { sentence: '', areContractions: false };
   const names = named.map((key) => step.trace.strings.get(key));

@@ -1,5 +1,7 @@
+import { maxIndex, sum } from 'd3-array';
 import { memoize } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
+import { largest } from '../../model/sort.ts';
 import { Work, type TimeRange } from '../../model/trace.ts';
 import { formatDuration, formatPercent } from '../../model/units.ts';
 import { subjectOf } from '../breakdown.ts';
@@ -83,7 +85,7 @@ export function hostCallIn(step: Step, gap: TimeRange): string | null {
   const { work, strings } = step.trace;
   const onHostNs = selfTimesNs(step.trace, gap).map((ns, event) => (work[event] <= Work.Launch ? ns : 0));
   const timesNs = sumByString(step, 'node', onHostNs);
-  const [call] = largest(timesNs, 1).keys;
+  const call = maxIndex(timesNs);
   return timesNs[call] >= (gap.endNs - gap.startNs) / 2 ? strings.get(call) : null;
 }
 
@@ -116,20 +118,10 @@ export const computeTimesNs = memoize((step: Step): Float64Array => {
   return timesNs;
 });
 
-/** The largest sums by key, largest first, and how many keys have any. */
-export function largest(sums: Float64Array, limit: number): { keys: number[]; keyCount: number; total: number } {
-  const keys: number[] = [];
-  let keyCount = 0;
-  let total = 0;
-  for (let key = 0; key < sums.length; key++) {
-    if (!(sums[key] > 0)) continue;
-    keyCount++;
-    total += sums[key];
-    if (keys.length === limit && sums[key] <= sums[keys[limit - 1]]) continue;
-    keys.push(key);
-    keys.sort((a, b) => sums[b] - sums[a]).splice(limit);
-  }
-  return { keys, keyCount, total };
+/** The keys of the largest sums, largest first; how many keys have any; and the sum of all. */
+export function leaders(sums: Float64Array, limit: number): { keys: number[]; keyCount: number; total: number } {
+  const positive = sums.filter((one) => one > 0);
+  return { keys: largest(sums, limit).filter((key) => sums[key] > 0), keyCount: positive.length, total: sum(positive) };
 }
 
 /** Adds up a figure by event under a string of each event's label. */

@@ -1,5 +1,6 @@
 import { cumsum } from 'd3-array';
-import { busyIntervals, coveredNs } from '../../analysis/busy.ts';
+import { busyIntervals } from '../../analysis/busy.ts';
+import { coveredNs } from '../../analysis/intervals.ts';
 import { isDeviceWork } from '../../analysis/runs.ts';
 import { forEachSelfStretch } from '../../analysis/self-time.ts';
 import { ALL_TIME } from '../../analysis/window.ts';

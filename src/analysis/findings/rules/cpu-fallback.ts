@@ -2,7 +2,7 @@ import { groupByKey } from '../../../model/columns.ts';
 import { LinkKind, type EventLinks } from '../../../model/trace-details.ts';
 import { Work, type Trace } from '../../../model/trace.ts';
 import { partNs } from '../../breakdown.ts';
-import { coveredNs } from '../../busy.ts';
+import { coveredNs } from '../../intervals.ts';
 import { cpuOpTest } from '../../step-split.ts';
 import { firstAbove } from '../../window.ts';
 import type { Finding } from '../finding.ts';
@@ -10,7 +10,7 @@ import { remediesFor } from '../remedies.ts';
 import {
   deviceName,
   eventEvidence,
-  largest,
+  leaders,
   listed,
   longestEvent,
   matters,
@@ -40,7 +40,7 @@ export async function cpuFallback(step: Step): Promise<Finding | null> {
     for (const { host } of step.shares) stalledNs[event] += coveredNs(host, range) / step.shares.length;
   }
   const byNode = sumByString(step, 'node', stalledNs);
-  const { keys, total } = largest(byNode, NODES_NAMED);
+  const { keys, total } = leaders(byNode, NODES_NAMED);
   const named = keys.filter((key) => byNode[key] >= NAMED_SHARE * total);
   // Ops that run side by side stall the device only once.
   const ns = Math.min(

@@ -2,7 +2,7 @@ import { formatCount, formatDuration, formatPercent } from '../../../model/units
 import { partNs } from '../../breakdown.ts';
 import type { Finding } from '../finding.ts';
 import { remediesFor } from '../remedies.ts';
-import { computeTimesNs, largest, listed, matters, sumByString, timeStake, type Step } from '../step.ts';
+import { computeTimesNs, leaders, listed, matters, sumByString, timeStake, type Step } from '../step.ts';
 
 /** More ops than this are not "a few", and cannot be fixed one by one. */
 const FEW = 3;
@@ -35,7 +35,7 @@ export function dominantOps(step: Step): Finding | null {
 
 function dominantNodes(step: Step): Finding | null {
   const timesNs = sumByString(step, 'node', computeTimesNs(step));
-  const { keys, keyCount, total } = largest(timesNs, FEW + 1);
+  const { keys, keyCount, total } = leaders(timesNs, FEW + 1);
   if (keyCount < LEAST_NODES) return null;
   for (let count = 1, sumNs = 0; count <= FEW; count++) {
     sumNs += timesNs[keys[count - 1]];
@@ -66,7 +66,7 @@ function namesOnlyTypes({ trace: { labels } }: Step): boolean {
 function dominantType(step: Step): Finding | null {
   const { trace } = step;
   const timesNs = sumByString(step, 'op', computeTimesNs(step));
-  const { keys, keyCount, total } = largest(timesNs, 2);
+  const { keys, keyCount, total } = leaders(timesNs, 2);
   // Without op types, a name says nothing of what is expected.
   const isOpType = (key: number): boolean => trace.labels.isOp[trace.labels.op.indexOf(key)] === 1;
   const type = keys.find((key) => isOpType(key) && !isExpected(trace.strings.get(key)));
@@ -79,7 +79,7 @@ function dominantType(step: Step): Finding | null {
     rule: 'dominant-ops',
     title: `${name} ops take ${formatPercent(timesNs[type] / total)} of the computing, though they are not matrix products or convolutions.`,
     detail: `See whether the model needs them all: casts and transposes often come from mixed types or layouts. Compiling (${remediesFor(trace).compile}) fuses elementwise ops into their neighbours.`,
-    nodes: largest(sumByString(step, 'node', ofType), FEW).keys.map((key) => trace.strings.get(key)),
+    nodes: leaders(sumByString(step, 'node', ofType), FEW).keys.map((key) => trace.strings.get(key)),
     stake: timeStake(step, ns),
     evidence: { view: 'ops', label: 'Show these ops', groupBy: 'node', search: name },
   };

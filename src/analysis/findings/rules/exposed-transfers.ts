@@ -1,3 +1,4 @@
+import { maxIndex } from 'd3-array';
 import { laneOf, Work } from '../../../model/trace.ts';
 import { formatDuration } from '../../../model/units.ts';
 import { partNs } from '../../breakdown.ts';
@@ -8,7 +9,6 @@ import type { Finding } from '../finding.ts';
 import {
   deviceName,
   eventEvidence,
-  largest,
   longestEvent,
   matters,
   sentence,
@@ -41,12 +41,7 @@ export async function exposedTransfers(step: Step): Promise<Finding | null> {
   const isCopy = (event: number): boolean =>
     trace.work[event] === Work.Transfer || roles[trace.label[event]] === Role.Copy;
   const event = isOnPath
-    ? path.events[
-        largest(
-          path.runNs.map((runNs, place) => (isCopy(path.events[place]) ? runNs : 0)),
-          1,
-        ).keys[0]
-      ]
+    ? path.events[maxIndex(path.runNs, (runNs, place) => (isCopy(path.events[place]) ? runNs : 0))]
     : longestEvent(step, longestInterval(step.shares.map(({ copies }) => copies)), isCopy);
   const isNetwork = trace.devices[trace.lanes[laneOf(trace, event)].device].kind === 'cpu';
   const what = isNetwork ? 'network transfers' : 'copies';

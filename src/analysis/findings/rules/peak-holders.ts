@@ -1,7 +1,7 @@
+import { largest } from '../../../model/sort.ts';
 import { formatBytes, formatPercent, plural } from '../../../model/units.ts';
 import type { Finding } from '../finding.ts';
 import { aboutBuffers, type Peak } from '../peak.ts';
-import { largest } from '../step.ts';
 
 /** More than this cannot be fixed one by one. */
 const FEW = 5;
@@ -14,7 +14,7 @@ const OWN_SHARE = 0.1;
 export function peakHolders(peak: Peak): Finding | null {
   const { allocator, live } = peak;
   const sizes = Float64Array.from(live.buffers, (buffer) => allocator.buffers.bytes[buffer]);
-  const holders = largest(sizes, FEW).keys.filter((place) => sizes[place] >= OWN_SHARE * live.totalBytes);
+  const holders = largest(sizes, FEW).filter((place) => sizes[place] >= OWN_SHARE * live.totalBytes);
   const about = aboutBuffers(
     peak,
     holders.map((place) => live.buffers[place]),

@@ -1,9 +1,9 @@
-import { sum } from 'd3-array';
+import { maxIndex, sum } from 'd3-array';
 import { formatDuration } from '../../../model/units.ts';
 import { runCriticalPath } from '../../graph/run-path.ts';
 import { tracedPath } from '../../traced-path.ts';
 import type { Finding } from '../finding.ts';
-import { computeTimesNs, eventEvidence, largest, matters, timeAndShare, timeStake, type Step } from '../step.ts';
+import { computeTimesNs, eventEvidence, matters, timeAndShare, timeStake, type Step } from '../step.ts';
 
 /** A busy machine always queues some ops. More threads are worth trying when they could save this much. */
 const STEP_SHARE = 0.25;
@@ -25,7 +25,7 @@ export async function queuedOps(step: Step): Promise<Finding | null> {
   const boundNs = Math.max((await runCriticalPath(step.run))?.path.lengthNs ?? 0, step.elapsedNs - queuedNs);
   const ns = step.elapsedNs - boundNs;
   if (!matters(step, ns, STEP_SHARE)) return null;
-  const [place] = largest(byPlaceNs, 1).keys;
+  const place = maxIndex(byPlaceNs);
   const event = path.events[place];
   const evidence = eventEvidence(step, event, 'Show the longest wait');
   const endNs = trace.startNs[event] + trace.durationNs[event];

@@ -1,10 +1,10 @@
-import { sum } from 'd3-array';
+import { maxIndex, sum } from 'd3-array';
 import { formatCount, formatDuration } from '../../../model/units.ts';
 import { subjectOf } from '../../breakdown.ts';
 import { tracedPath } from '../../traced-path.ts';
 import type { Finding } from '../finding.ts';
 import { remediesFor } from '../remedies.ts';
-import { computeTimesNs, eventEvidence, largest, matters, timeAndShare, timeStake, type Step } from '../step.ts';
+import { computeTimesNs, eventEvidence, matters, timeAndShare, timeStake, type Step } from '../step.ts';
 
 /** The chain is the step when its ops run for this much of it. */
 const CHAIN_SHARE = 0.7;
@@ -32,7 +32,7 @@ export async function serialChain(step: Step): Promise<Finding | null> {
   const ns = deviceCount > 1 ? chainNs * (1 - 1 / deviceCount) : sum(smallNs);
   if (!matters(step, ns, STEP_SHARE)) return null;
   const evidence = {
-    ...eventEvidence(step, path.events[largest(onChainNs, 1).keys[0]], 'Show the chain'),
+    ...eventEvidence(step, path.events[maxIndex(onChainNs)], 'Show the chain'),
     range: step.range,
     showsChain: true,
   };

@@ -11,7 +11,9 @@ test('a healthy step has a breakdown and no findings', async ({ page }) => {
   await breakdown.getByRole('button', { name: 'Compute' }).hover();
   await expect(page.getByRole('tooltip')).toHaveText('At least one op is running.');
   await expect(findings(page).getByRole('listitem')).toHaveCount(0);
-  await expect(findings(page)).toContainText(/Nothing looks wrong.*Conv2D take 78% of the computing/);
+  await expect(findings(page)).toContainText(
+    /Nothing looks wrong: 78% of the computing is in convolutions.*stage4, with 37%/,
+  );
   await findings(page).getByRole('button', { name: 'Show the op types' }).click();
   await expect(tab(page, 'Ops')).toHaveAttribute('aria-selected', 'true');
 });

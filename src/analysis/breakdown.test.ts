@@ -37,7 +37,11 @@ it("takes neither the runtime's calls nor the pipeline's ops for computing, and 
     'Host/thread 1': ['start_trace 0-10', 'Execute 10-100', 'next:IteratorGetNext 10-50', 'mm:MatMul 60-90'],
     'Host/thread 2': ['decode:DecodeJpeg 12-48'],
   };
-  expect(partsMs(buildRun(lanes, { steps: [[10, 100]] }))).toEqual({ Compute: 30, 'Waiting for input': 40, Idle: 20 });
+  expect(partsMs(buildRun(lanes, { steps: [[10, 100]] }))).toEqual({
+    Compute: 30,
+    'Waiting for input': 40,
+    'Between ops': 20,
+  });
 });
 
 it('does not call a GPU idle when its kernels were not traced', () => {

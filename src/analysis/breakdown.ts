@@ -41,7 +41,7 @@ const ON_HOST: Wording = {
   collectives: ['Collectives', 'Only communication between replicas is running.'],
   copies: ['Copies', 'Only copies or network transfers are running.'],
   input: ['Waiting for input', 'The step is waiting for its next batch.'],
-  idle: ['Idle', 'No op is running: the time goes to the runtime, to Python, or to waiting.'],
+  idle: ['Between ops', 'No op is running. The CPU may still be busy, in the runtime or in Python.'],
 };
 
 const KERNELS_UNTRACED: Wording = {

@@ -1,11 +1,18 @@
 import { describe, expect, it } from 'vitest';
-import { expectations, fixturePath, hasShared, sharedPath } from '../../test/files.ts';
+import { examplePath, expectations, fixturePath, hasShared, sharedPath } from '../../test/files.ts';
 import { openPath, runOf } from '../../test/open.ts';
 import { buildTrace } from '../../test/traces.ts';
 import { traceSummary } from './trace-summary.ts';
 
 const summaryOf = async (path) => traceSummary((await runOf(path)).trace!, null);
 const top = (rows) => rows.slice(0, 10).map(({ name, count, totalNs }) => ({ name, count, total_ns: String(totalNs) }));
+
+it('keeps the runtime calls out of the top rows, but not out of the full lists', async () => {
+  const { trace } = await runOf(examplePath('cnn.xplane.pb'));
+  const namesOf = async (limit?) => (await traceSummary(trace!, null, limit)).ops.map(({ name }) => name);
+  expect(await namesOf()).toContain('ExecutorState::Process');
+  expect(await namesOf(3)).toEqual(Array(3).fill(expect.stringMatching(/Conv2D|Relu/)));
+});
 
 function expectStepStats(summary, expected) {
   expect(summary.events).toBe(expected.events);

@@ -28,7 +28,7 @@ export function countEvents(trace: Trace, window: TimeRange | null): number {
   return count;
 }
 
-/** `rowLimit` bounds `ops` and `nodes`, for readers who want only the top. */
+/** `rowLimit` keeps only the top of `ops` and `nodes`, without the runtime calls around the ops, which would fill it. */
 export async function traceSummary(
   trace: Trace,
   window: TimeRange | null,
@@ -40,12 +40,13 @@ export async function traceSummary(
     source: allocator.source,
     ...memoryPeak(allocator, window),
   }));
+  const opsOnly = rowLimit < Infinity && trace.labels.isOp.includes(1);
   return {
     events: countEvents(trace, window),
     spanNs: window ? window.endNs - window.startNs : trace.spanNs,
     timeNs: timeByWork(trace, window),
-    ops: topRows(totals(trace, { groupBy: 'op', window }), rowLimit),
-    nodes: topRows(totals(trace, { groupBy: 'node', window }), rowLimit),
+    ops: topRows(totals(trace, { groupBy: 'op', window, opsOnly }), rowLimit),
+    nodes: topRows(totals(trace, { groupBy: 'node', window, opsOnly }), rowLimit),
     peakBytes: Object.fromEntries(memory.map(({ allocator, stepBytes }) => [allocator, stepBytes])),
     memory,
     devices: summariseDevices(trace, window),

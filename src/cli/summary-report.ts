@@ -21,7 +21,10 @@ function factsOf({ trace, costGraph, graph, pipeline, registry }: Summary): [lab
     const times = kinds.map((work) => `${WORK_TITLES[work].title.toLowerCase()} ${formatDuration(trace.timeNs[work])}`);
     if (times.length > 0) facts.push(['Summed work', times.join(', ')]);
     for (const { allocator, source, totalBytes, stepBytes } of trace.memory) {
-      const own = totalBytes === stepBytes ? '' : `, ${formatBytes(stepBytes)} of it allocated in the step`;
+      const own =
+        formatBytes(totalBytes) === formatBytes(stepBytes)
+          ? ''
+          : `, ${formatBytes(stepBytes)} of it allocated in the step`;
       facts.push([
         'Peak memory',
         `${formatBytes(totalBytes)} in ${allocator}${own}${source === 'exact' ? '' : ` (${source})`}`,
@@ -59,9 +62,13 @@ function breakdownOf({ breakdown }: Summary): [string, Table][] {
     formatPercent(ns / breakdown.elapsedNs),
     title,
   ]);
-  return [
-    [`Elapsed time of ${breakdown.subject}`, { rows: [['Time', 'Share', 'Spent on'], ...body], alignment: 'rrl' }],
-  ];
+  const steps = breakdown.stepCount > 0 ? ` in ${plural(breakdown.stepCount, 'step')}` : '';
+  const title = `Where the time went (${breakdown.subject}, ${formatDuration(breakdown.elapsedNs)}${steps})`;
+  return [[title, { rows: [['Time', 'Share', 'Spent on'], ...body], alignment: 'rrl' }]];
+}
+
+function adviceOf({ observation, findings }: Summary): { title: string; detail: string }[] {
+  return observation ? [observation, ...findings] : findings;
 }
 
 function topsOf({ trace }: Summary): [string, Table][] {
@@ -90,7 +97,7 @@ export function textReport(summary: Summary): string[] {
     ...tables(breakdownOf(summary)),
     ...block(
       'Findings',
-      summary.findings.flatMap(({ title, detail }, index) => [`  ${index + 1}. ${title}`, `     ${detail}`]),
+      adviceOf(summary).flatMap(({ title, detail }, index) => [`  ${index + 1}. ${title}`, `     ${detail}`]),
     ),
     ...block(
       'Pipeline fixes',
@@ -116,7 +123,7 @@ export function markdownReport(summary: Summary): string[] {
     ...tables(breakdownOf(summary)),
     ...block(
       'Findings',
-      summary.findings.map(
+      adviceOf(summary).map(
         ({ title, detail }, index) => `${index + 1}. **${safeMarkdown(title)}** ${safeMarkdown(detail)}`,
       ),
     ),

@@ -1,5 +1,6 @@
 import { breakdown, type Breakdown } from '../analysis/breakdown.ts';
 import { findings } from '../analysis/findings/index.ts';
+import { observation } from '../analysis/findings/observation.ts';
 import { costGraphSummary, graphSummary, type CostGraphSummary, type GraphSummary } from '../analysis/graph/summary.ts';
 import type { Settings } from '../analysis/pipeline/settings.ts';
 import { pipelineSummary, type PipelineSummary } from '../analysis/pipeline/summary.ts';
@@ -21,12 +22,14 @@ export interface Summary {
   registry: RegistrySummary | null;
   breakdown: Breakdown | null;
   findings: { title: string; detail: string; nodes: string[] }[];
+  /** Where a trace's time goes, when no finding is about time. */
+  observation: { title: string; detail: string } | null;
 }
 
 export interface SummaryOptions {
   /** The pipeline's what-if. */
   settings?: Settings;
-  /** Bounds `trace.ops` and `trace.nodes`. */
+  /** Keeps only the top of `trace.ops` and `trace.nodes`, and no runtime calls. */
   rowLimit?: number;
 }
 
@@ -36,6 +39,8 @@ export async function summary(run: Run, { settings = {}, rowLimit }: SummaryOpti
   }
   const verdict = run.pipeline && pipelineVerdict(run.pipeline, settings);
   const costGraph = await costGraphSummary(run.graphs);
+  const found = await findings(run, settings);
+  const observed = run.trace && observation(run, found);
   return {
     name: run.profile.name,
     type: run.profile.type,
@@ -51,6 +56,7 @@ export async function summary(run: Run, { settings = {}, rowLimit }: SummaryOpti
       },
     registry: registrySummary(run),
     breakdown: breakdown(run),
-    findings: (await findings(run, settings)).map(({ title, detail, nodes }) => ({ title, detail, nodes })),
+    findings: found.map(({ title, detail, nodes }) => ({ title, detail, nodes })),
+    observation: observed && { title: observed.title, detail: observed.detail },
   };
 }

@@ -3,13 +3,25 @@ import { buildModel, gapsOf, source } from '../../../test/pipelines.ts';
 import { buildRun } from '../../../test/runs.ts';
 import { observation } from './observation.ts';
 
-const said = (run) => `${observation(run)!.title} ${observation(run)!.detail}`;
+const said = (run) => `${observation(run, [])!.title} ${observation(run, [])!.detail}`;
 const ofOps = (...events) => said(buildRun({ 'CPU 0/ops': events }));
 
 it('names the types that a healthy step spends its time in', () => {
   const text = ofOps('a:Conv2D 0-60', 'b:MatMul 60-95', 'c:Relu 95-100');
-  expect(text).toMatch(/^Nothing looks wrong.* Conv2D and MatMul take 95% of the computing.*less arithmetic/);
-  expect(ofOps('a:Conv2D 0-70', 'b:Tanh 70-100')).toContain('try compiling');
+  expect(text).toMatch(
+    /^Nothing looks wrong: 95% of the computing is in convolutions and matrix products.*less arithmetic/,
+  );
+  expect(ofOps('a:Conv2D 0-85', 'b:Tanh 85-100')).toMatch(/85% of the computing is in convolutions\..*less arithmetic/);
+  expect(ofOps('a:Conv2D 0-55', 'b:Tanh 55-100')).toMatch(
+    /100% of the computing is in convolutions and Tanh.*try compiling/,
+  );
+});
+
+it("names the backward pass and the costliest scope below the model's own", () => {
+  expect(ofOps('net/a/x:MatMul 0-20', 'net/b/x:MatMul 20-55', 'gradients/net/a/x_grad/x:MatMul 55-100')).toContain(
+    'Gradients take 45%. The costliest scope is net/a, with 65%.',
+  );
+  expect(ofOps('a:MatMul 0-50', 'b:MatMul 50-100')).not.toMatch(/Gradients|scope/);
 });
 
 it('calls no step healthy that is too short, mostly gaps, or untraced', () => {

@@ -22,7 +22,7 @@ export const findingsQueries = {
     const found = await findings(run, {}, !isPartial);
     return {
       findings: found,
-      observation: found.some(({ stake }) => 'ns' in stake) ? null : observation(run),
+      observation: observation(run, found),
       isPartial,
     };
   },

@@ -1,5 +1,6 @@
 import { formatCount, formatDuration, formatPercent } from '../../../model/units.ts';
 import { partNs } from '../../breakdown.ts';
+import { isContraction } from '../computing.ts';
 import type { Finding } from '../finding.ts';
 import { remediesFor } from '../remedies.ts';
 import { computeTimesNs, leaders, listed, matters, sumByString, timeStake, type Step } from '../step.ts';
@@ -18,11 +19,6 @@ const TYPE_SHARE = 0.35;
 const STEP_SHARE = 0.2;
 /** A busy machine can keep a thread off its core for a time slice or two. */
 const PREEMPTED_NS = 10e6;
-
-/** Matrix products and convolutions are where a healthy model's time goes. */
-export function isContraction(type: string): boolean {
-  return /matmul|conv(?!ert)|gemm|einsum|dot|mm$|(?<!bi|tri)linear|attention|rnn|lstm|gru/i.test(type);
-}
 
 /** A fusion or a compiled cluster can be anything. */
 function isExpected(type: string): boolean {

@@ -22,7 +22,7 @@ const STEP_SHARE = 0.1;
 
 const ADVICE = {
   network:
-    'Send less: keep variables on the task that uses them, add up gradients before they are sent, or send them in a smaller type.',
+    'A transfer also waits for the other task to answer, so see whether that one is busy. Else send less: keep variables on the task that uses them, add up gradients before they are sent, or send them in a smaller type.',
   device:
     'Keep tensors on the device between ops and between steps, copy them in a smaller type, or start each copy sooner so that computing hides it.',
   compiled:
@@ -56,7 +56,7 @@ export async function exposedTransfers(step: Step): Promise<Finding | null> {
         : `${deviceName(step)} does nothing but wait for ${what} for ${timeAndShare(step, ns)}`,
     ),
     detail: beside
-      ? `Other ops run during all but ${formatDuration(exposedNs)} of that, but the step still waits. ${advice}`
+      ? `Other ops run during at least ${formatDuration(ns - exposedNs)} of that, but the step still waits. ${advice}`
       : advice,
     nodes: [evidence.selection.node],
     stake: timeStake(step, ns),

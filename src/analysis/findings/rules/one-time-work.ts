@@ -7,6 +7,7 @@ import { coveredNs, lengthNs, splitIntervals } from '../../intervals.ts';
 import { labelRoles, Role } from '../../roles.ts';
 import { roleIntervals } from '../../step-split.ts';
 import { clippedNs } from '../../window.ts';
+import { isConvolution } from '../computing.ts';
 import type { Finding } from '../finding.ts';
 import { eventEvidence, longestEvent, matters, timeAndShare, timeStake, type Step } from '../step.ts';
 
@@ -19,7 +20,6 @@ const TUNING_KERNEL_NS = 30_000;
 /** A driver call this long, while the device has nothing to finish, is creating a context or loading code. */
 const STARTING_CALL_NS = 100e6;
 const DRIVER_CALL = /^(?:cu|cuda|hip)[A-Z]/;
-const TUNED_OPS = /conv(?!ert)/i;
 const ADVICE =
   'This happens once, or once for each new shape, so these times do not describe a usual step. Run a few steps before profiling, or drag across a later part of the timeline to total it alone.';
 
@@ -103,7 +103,7 @@ async function autotuning(step: Step): Promise<OneTimeWork | null> {
   const tunes = (event: number): boolean =>
     awaited[event] >= TUNING_KERNELS &&
     durationNs[event] >= awaited[event] * TUNING_KERNEL_NS &&
-    TUNED_OPS.test(strings.get(labels.op[label[event]]));
+    isConvolution(strings.get(labels.op[label[event]]));
   const event = longestEvent(step, step.range, tunes);
   if (event < 0) return null;
   const ns = coveredNs(activeIntervals(trace, tunes), step.range);
@@ -111,6 +111,6 @@ async function autotuning(step: Step): Promise<OneTimeWork | null> {
     ns,
     event,
     title: (node, time) =>
-      `Convolutions seem to be autotuning for ${time}: ${node} alone waits for ${formatCount(awaited[event])} kernels in one run.`,
+      `Convolutions seem to be starting up and autotuning for ${time}: ${node} alone waits for ${formatCount(awaited[event])} kernels in one run.`,
   };
 }

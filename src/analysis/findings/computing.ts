@@ -1,0 +1,74 @@
+import { maxIndex, sum } from 'd3-array';
+import { formatPercent } from '../../model/units.ts';
+import { scopeTree } from '../scope-tree.ts';
+import { computeTimesNs, listed, sumByString, type Step } from './step.ts';
+
+const CONVOLUTION = /conv(?!ert)/i;
+const MATRIX_PRODUCT = /matmul|gemm|einsum|dot|mm$|(?<!bi|tri)linear|attention|rnn|lstm|gru/i;
+const FAMILIES = [
+  ['convolutions', CONVOLUTION],
+  ['matrix products', MATRIX_PRODUCT],
+] as const;
+
+const TYPES_NAMED = 3;
+/** A type, a scope or the backward pass with less of the computing than this is not worth naming. */
+const NAMED_SHARE = 0.1;
+/** With this much of the computing in contractions, fusing the other ops could save little. */
+const CONTRACTIONS_SHARE = 0.6;
+/** A scope that holds this much is the model itself, so the scopes inside it say more. */
+const WHOLE_MODEL_SHARE = 0.8;
+
+export function isConvolution(type: string): boolean {
+  return CONVOLUTION.test(type);
+}
+
+/** Matrix products and convolutions are where a healthy model's time goes. */
+export function isContraction(type: string): boolean {
+  return FAMILIES.some(([, pattern]) => pattern.test(type));
+}
+
+/** "78% of the computing is in convolutions". Empty where no type stands out. */
+export function costliestTypes(step: Step): { clause: string; areContractions: boolean } {
+  const byKindNs = new Map<string, number>();
+  sumByString(step, 'op', computeTimesNs(step)).forEach((ns, id) => {
+    if (ns === 0) return;
+    const type = step.trace.strings.get(id);
+    const kind = FAMILIES.find(([, pattern]) => pattern.test(type))?.[0] ?? type;
+    byKindNs.set(kind, (byKindNs.get(kind) ?? 0) + ns);
+  });
+  const totalNs = sum(byKindNs.values());
+  const shareOf = (kinds: string[]): number => sum(kinds, (kind) => byKindNs.get(kind)) / totalNs;
+  const families: string[] = FAMILIES.map(([name]) => name);
+  const areContractions = shareOf(families) >= CONTRACTIONS_SHARE;
+  const named = (areContractions ? families : [...byKindNs.keys()])
+    .filter((kind) => shareOf([kind]) >= NAMED_SHARE)
+    .sort((a, b) => shareOf([b]) - shareOf([a]))
+    .slice(0, TYPES_NAMED);
+  const clause = named.length > 0 ? `${formatPercent(shareOf(named))} of the computing is in ${listed(named)}` : '';
+  return { clause, areContractions };
+}
+
+/** Sentences on the backward pass and the costliest scope, as the Ops view's icicle divides them. */
+export function costliestParts(step: Step): string[] {
+  const { trace } = step;
+  if (!trace.labels.isOp.includes(1)) return [];
+  const tree = scopeTree(trace);
+  const byNodeNs = sumByString(step, 'node', computeTimesNs(step));
+  const branches = Int32Array.from(byNodeNs, (ns, node) => (ns > 0 ? tree.place(node, true) : 0));
+  const byBranchNs = new Float64Array(tree.paths.length);
+  byNodeNs.forEach((ns, node) => (byBranchNs[branches[node]] += ns));
+  for (let branch = byBranchNs.length - 1; branch > 0; branch--)
+    byBranchNs[tree.parent.values[branch]] += byBranchNs[branch];
+
+  const [totalNs] = byBranchNs;
+  const gradientNs = sum(byNodeNs, (ns, node) => (ns > 0 && tree.isGradient(node) ? ns : 0));
+  // A scope holds no less than any inside it and comes before them, so this is the outermost.
+  const scope = maxIndex(byBranchNs, (ns) => (ns < WHOLE_MODEL_SHARE * totalNs ? ns : 0));
+  const share = (ns: number): string => formatPercent(ns / totalNs);
+  return [
+    gradientNs > NAMED_SHARE * totalNs && `Gradients take ${share(gradientNs)}.`,
+    scope > 0 &&
+      byBranchNs[scope] >= NAMED_SHARE * totalNs &&
+      `The costliest scope is ${tree.paths[scope]}, with ${share(byBranchNs[scope])}.`,
+  ].filter((text) => text !== false);
+}

@@ -29,7 +29,7 @@ export interface StepSplit {
 const IN_USE_SHARE = 0.02;
 
 export const stepSplit = memoize(({ trace, window }: Run): StepSplit | null => {
-  if (!trace || trace.spanNs === 0) return null;
+  if (!trace || trace.spanNs === 0 || trace.devices.length === 0) return null;
   const use = trace.devices.some(({ kind }) => kind !== 'cpu') ? deviceUse(trace, window) : [];
   const traced = [...trace.devices.keys()].filter(
     (device) => trace.devices[device].kind !== 'cpu' && use[device].measured,

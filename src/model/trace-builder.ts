@@ -4,11 +4,11 @@ import { LabelTable } from './label-table.ts';
 import { LIMITS } from './limits.ts';
 import { sortByKey } from './sort.ts';
 import { StringTable } from './strings.ts';
-import type { Device, Lane, LaneInfo, Trace, Work } from './trace.ts';
+import type { Device, Lane, LaneInfo, TimeRange, Trace, Work } from './trace.ts';
 import { formatCount, plural } from './units.ts';
 
 /** No profile lasts a week. A start this far from the median is corrupt, and would flatten the axis. */
-const LONGEST_PROFILE_NS = 7 * 24 * 3600e9;
+export const LONGEST_PROFILE_NS = 7 * 24 * 3600e9;
 const MEDIAN_SAMPLES = 101;
 
 export interface BuiltTrace {
@@ -68,9 +68,9 @@ export class TraceBuilder {
     return this.count++;
   }
 
-  /** Events whose lane is negative are left out. The builder is spent afterwards. */
-  finish(originNs: bigint): BuiltTrace {
-    const { firstNs, lastNs, warnings } = this.mendTimes();
+  /** Events whose lane is negative are left out. The axis covers the others, and `covered`. The builder is spent afterwards. */
+  finish(originNs: bigint, covered?: TimeRange): BuiltTrace {
+    const { firstNs, lastNs, warnings } = this.mendTimes(covered);
     const byLane = groupByKey(this.lane.subarray(0, this.count), this.lanes.length);
     const lanes: Lane[] = [];
     this.lanes.forEach((lane, index) => {
@@ -106,11 +106,11 @@ export class TraceBuilder {
     return { trace, shiftNs, pushOrder: order, warnings };
   }
 
-  private mendTimes(): { firstNs: number; lastNs: number; warnings: string[] } {
+  private mendTimes(covered?: TimeRange): { firstNs: number; lastNs: number; warnings: string[] } {
     const { lane, startNs, durationNs } = this;
     const typicalNs = this.medianStartNs();
-    let firstNs = Infinity;
-    let lastNs = -Infinity;
+    let firstNs = covered?.startNs ?? Infinity;
+    let lastNs = covered?.endNs ?? -Infinity;
     let absurdStarts = 0;
     let badDurations = 0;
     for (let event = 0; event < this.count; event++) {

@@ -32,6 +32,7 @@ const UNFINISHED_RECORD = Uint8Array.of(0x0a);
 /** A profile in its own formats, holding only what the views need, packed for a link or a page. `null` past `mostBytes`. */
 export async function sharedCopy(run: Run, extent: Extent, mostBytes?: number): Promise<SharedCopy | null> {
   const window = extent === 'all' ? null : extent === 'step' ? run.window : extent;
+  if (window && run.trace?.eventCount === 0) throw nothingInRange();
   const messages = await messagesOf(run, extent);
   const strip = async (message: SourceMessage): Promise<Uint8Array> => {
     const cut = await cutOf(run, message, window);
@@ -69,12 +70,16 @@ export async function sharedCopy(run: Run, extent: Extent, mostBytes?: number): 
       packed.map(({ name, bytes }) => ({ name, source: memorySource(bytes) })),
       type,
     ));
-  if (window && !copy?.trace) throw new InputError('No op runs in that range.');
+  if (window && !copy?.trace?.eventCount) throw nothingInRange();
   return {
     files: packed.map(({ name, bytes }) => ({ name, data: base64(bytes) })),
     type,
     shiftNs: copy?.trace && run.trace ? Number(copy.trace.originNs - run.trace.originNs) : 0,
   };
+}
+
+function nothingInRange(): InputError {
+  return new InputError('No op runs in that range.');
 }
 
 /** Each message once, and in an events file each graph before the runs that are shown with it. */

@@ -2,7 +2,7 @@ import { Column } from '../../model/columns.ts';
 import { TraceBuilder } from '../../model/trace-builder.ts';
 import { Work } from '../../model/trace.ts';
 import { Counters } from './counters.ts';
-import { Keys } from './keys.ts';
+import { Keys } from '../../model/keys.ts';
 import { Arg, argBits, Key, Phase, type TraceRecord } from './record.ts';
 import { SliceKinds } from './slice-kinds.ts';
 import { Spans } from './spans.ts';

@@ -1,8 +1,10 @@
+import { extent, medianIndex } from 'd3-array';
 import * as v from 'valibot';
-import type { Counter } from '../../model/trace.ts';
+import { LONGEST_PROFILE_NS } from '../../model/trace-builder.ts';
+import type { Counter, TimeRange } from '../../model/trace.ts';
 import { Series } from '../series.ts';
 import { COUNTER_CATEGORY, ESTIMATED_MEMORY_CATEGORY, MEMORY_CATEGORY } from './exported.ts';
-import { Keys } from './keys.ts';
+import { Keys } from '../../model/keys.ts';
 import { Arg, Key, type TraceRecord } from './record.ts';
 import type { Process, Threads } from './threads.ts';
 
@@ -83,6 +85,14 @@ export class Counters {
     const index = this.keys.of(device, TOTAL_ALLOCATED);
     this.series[index] ??= this.open(record, `${torchAllocatorName(type, id)} allocated`, COUNTER_CATEGORY, true);
     add(this.series[index], timeNs, record.argNumber(Arg['Total Allocated']));
+  }
+
+  /** From the first reading to the last, without corrupt times. */
+  range(): TimeRange | undefined {
+    const timesNs = this.series.flatMap(({ readings }) => Array.from(readings.finish().timeNs));
+    const typicalNs = timesNs[medianIndex(timesNs)];
+    const [startNs, endNs] = extent(timesNs.filter((ns) => Math.abs(ns - typicalNs) <= LONGEST_PROFILE_NS));
+    return startNs === undefined ? undefined : { startNs, endNs };
   }
 
   /** Call it once processes have their devices. */

@@ -5,7 +5,7 @@ import type { TraceEvents } from '../devices/node-runs.ts';
 import type { LinkList } from '../trace-records.ts';
 import { Moments, type EventThreads } from './enclosing.ts';
 import { LINK_CATEGORIES } from './exported.ts';
-import { Keys } from './keys.ts';
+import { Keys } from '../../model/keys.ts';
 import { Key, Phase, type TraceRecord } from './record.ts';
 
 /** PyTorch's flows from launches to kernels, in new and old files. */

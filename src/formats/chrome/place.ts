@@ -14,6 +14,12 @@ const GPU_LABEL = /^GPU (\d+)$/;
 /** Room for every `Work` value. */
 const WORK_KINDS = 8;
 const ASYNC_SPANS: LaneKind = { ...LANE_KINDS.asyncOps, rank: LANE_KINDS.notes.rank };
+/** PyTorch's autograd profiler, before Kineto, has this one process for all GPUs, and a thread for each. */
+const CUDA_PROCESS = 'CUDA functions';
+const TIMED_OPS: LaneKind = {
+  ...LANE_KINDS.compiledOps,
+  description: 'Time on the device between the start and the end of each op, without the ops inside it.',
+};
 /** PyTorch files everything of a stream under one thread. Each kind gets its own lane. */
 const STREAM_LANES = new Map<number, LaneKind>([
   [Work.Kernel, LANE_KINDS.kernels],
@@ -37,7 +43,12 @@ export function placeThreads(collector: Collector, header: HeaderFacts): Set<num
   const roles = threads.map(xprofRole);
   if (roles.some(Boolean)) applyXprofRoles(collector, roles);
   const worksOfThread = new Uint8Array(threads.length);
-  for (let event = 0; event < count; event++) if (lane[event] < 0) worksOfThread[~lane[event]] |= 1 << work[event];
+  const isCuda = threads.map(({ process }) => process.id === CUDA_PROCESS);
+  for (let event = 0; event < count; event++) {
+    if (lane[event] >= 0) continue;
+    if (isCuda[~lane[event]] && work[event] === Work.Cpu) work[event] = Work.Kernel;
+    worksOfThread[~lane[event]] |= 1 << work[event];
+  }
   const used = threads.flatMap((_, thread) => (worksOfThread[thread] ? [thread] : []));
   used.sort((a, b) => compareThreads(threads[a], threads[b]));
   const deviceOfThread = addDevices(collector, header, used, worksOfThread);
@@ -57,6 +68,7 @@ export function placeThreads(collector: Collector, header: HeaderFacts): Set<num
     const role = roles[index];
     const parts = laneOfPart.subarray(index * WORK_KINDS, (index + 1) * WORK_KINDS);
     if (thread.isAsync) parts.fill(add({ ...ASYNC_SPANS, name: thread.name }));
+    else if (isCuda[index]) parts.fill(add(TIMED_OPS));
     else if (role) parts.fill(add(role.lane));
     else if (builder.devices[device].kind === 'cpu') parts.fill(add({ ...LANE_KINDS.thread, name: titleOf(thread) }));
     else {
@@ -104,7 +116,7 @@ function addDevices(collector: Collector, header: HeaderFacts, used: number[], w
   for (const thread of used.filter((each) => deviceOfThread[each] < 0)) {
     const { process } = threads[thread];
     const hasDeviceWork = (worksOfThread[thread] & ((1 << Work.Kernel) | (1 << Work.Transfer))) !== 0;
-    const device = xprofDevice(process) ?? describeProcess(process, hasDeviceWork, header);
+    const device = xprofDevice(process) ?? describeDevice(threads[thread], hasDeviceWork, header);
     const namesake = titles.get(`${device.host} ${device.name}`);
     if (namesake && namesake.process !== process) device.name += ` (process ${process.id})`;
     const title = `${device.host} ${device.name}`;
@@ -125,8 +137,10 @@ function addDevices(collector: Collector, header: HeaderFacts, used: number[], w
   return deviceOfThread;
 }
 
-function describeProcess({ id, name, labels }: Process, hasDeviceWork: boolean, { gpuModels }: HeaderFacts): Device {
-  const ordinal = GPU_LABEL.exec(labels)?.[1] ?? GPU_LABEL.exec(name)?.[1] ?? (hasDeviceWork ? id : null);
+function describeDevice(thread: Thread, hasDeviceWork: boolean, { gpuModels }: HeaderFacts): Device {
+  const { id, name, labels } = thread.process;
+  const ownId = id === CUDA_PROCESS ? thread.id : id;
+  const ordinal = GPU_LABEL.exec(labels)?.[1] ?? GPU_LABEL.exec(name)?.[1] ?? (hasDeviceWork ? ownId : null);
   if (ordinal !== null) {
     return { name: `GPU ${ordinal}`.trim(), host: '', kind: 'gpu', fullName: '', model: gpuModels.get(ordinal) };
   }

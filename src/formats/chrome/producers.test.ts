@@ -190,3 +190,13 @@ describe('PyTorch', () => {
     expect(trace.counters).toMatchObject([{ name: 'cuda:0 allocated', value: Float64Array.of(1512, 1000) }]);
   });
 });
+
+test("PyTorch's autograd profiler has its CUDA time on a GPU, with nested ops counted once", async () => {
+  const { trace } = await readChrome([
+    slice('linear', 0, 20, { pid: 'CPU functions' }),
+    slice('linear', 5, 100, { pid: 'CUDA functions', tid: 1 }),
+    slice('addmm', 10, 90, { pid: 'CUDA functions', tid: 1 }),
+  ]);
+  expect(Object.keys(timeline(trace))).toContain('GPU 1 / kernels');
+  expect((await traceSummary(trace, null)).timeNs).toEqual({ cpu: 20_000, launch: 0, kernel: 100_000, transfer: 0 });
+});

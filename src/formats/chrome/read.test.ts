@@ -130,6 +130,13 @@ test('flows bind to the slice around them, or the next; an id can be used again'
   ]);
 });
 
+test('counters alone make a trace, whose axis leaves out a corrupt time', async () => {
+  const reading = (ts, value) => ({ ph: 'C', name: 'watts', pid: 1, ts, args: { value } });
+  const { trace } = await readChrome([reading(5030, 3), reading(5000, 1), reading(5010, 2), reading(9e15, 4)]);
+  expect(trace).toMatchObject({ eventCount: 0, originNs: 5_000_000n, spanNs: 30_000 });
+  expect(Array.from(trace.counters[0].timeNs.subarray(0, 3))).toEqual([0, 10_000, 30_000]);
+});
+
 test('a counter has a series for each key, and one of memory gives a curve', async () => {
   const { trace } = await readChrome([
     slice('a', 10, 10),

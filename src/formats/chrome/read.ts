@@ -18,7 +18,7 @@ import { stepMarks } from './steps.ts';
 /** This far from the origin, a double begins to lose nanoseconds. */
 const PRECISE_RANGE_NS = 2 ** 52;
 
-/** `source` is UTF-8. Returns `null` for a file without slices or instants. */
+/** `source` is UTF-8. Returns `null` for a file without slices, instants or counters. */
 export async function readChromeTrace(source: ByteSource, context: ReadContext): Promise<Trace | null> {
   const first = await readFrom(source, context, NaN);
   if (!first) return null;
@@ -37,14 +37,15 @@ async function readFrom(
   const collector = new Collector(source.size, givenOriginUs);
   const header = await readHeader(source, await scanRecords(source, context, collector.visit));
   const { builder, originUs, threads, untimedRecords } = collector;
-  if (builder.count === 0) return null;
+  const counterRange = builder.count === 0 ? collector.counters.range() : undefined;
+  if (builder.count === 0 && !counterRange) return null;
 
   const spanWarnings = collector.spans.close(builder);
   const hasCorrelations = collector.correlated.id.length > 0;
   const needsThreads = hasCorrelations || collector.hasFlows || collector.hasAllocations;
   const threadOfPush = builder.lane.slice(0, needsThreads ? builder.count : 0);
   const marks = stepMarks(collector, placeThreads(collector, header));
-  const built = builder.finish(header.baseNs + BigInt(originUs) * 1000n);
+  const built = builder.finish(header.baseNs + BigInt(originUs) * 1000n, counterRange);
   const { shiftNs } = built;
   const counters = collector.counters.finish(shiftNs);
   const toAxis = (exportedNs: number): number => exportedNs - originUs * 1000 - shiftNs;

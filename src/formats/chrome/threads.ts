@@ -1,4 +1,4 @@
-import { Keys } from './keys.ts';
+import { Keys } from '../../model/keys.ts';
 import { Arg, Key, type TraceRecord } from './record.ts';
 
 export interface Process {

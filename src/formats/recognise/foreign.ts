@@ -21,6 +21,9 @@ const FOREIGN_FILES: [pattern: RegExp, message: string][] = [
   [/^(BZh\d1AY|\xfd7zXZ|\(\xb5\/\xfd)/, 'It is compressed with bzip2, xz or zstd. Unpack it first: only gzip is read.'],
   [/^\x89HDF/, 'It is an HDF5 file, such as a Keras checkpoint, which holds weights. Open a saved_model.pb instead.'],
   [/^.{4}TFL3/s, `It is a TensorFlow Lite model. ${OPEN_A_PROFILE}`],
+  [/^NVIDIA Tegra Profiler Report/, `It is a report of Nsight Systems. ${OPEN_A_PROFILE}`],
+  [/^SQLite format 3\0/, `It is an SQLite database, such as Nsight Systems exports. ${OPEN_A_PROFILE}`],
+  [/^\x80[\x04\x05]\x95.{4}\0{4}/s, `It is a Python pickle, such as a PyTorch memory snapshot. ${OPEN_A_PROFILE}`],
   [/^\x93NUMPY/, `It is a NumPy array. ${OPEN_A_PROFILE}`],
   [/^(\xef\xbb\xbf)?model_checkpoint_path:/, `It is a list of checkpoints. ${USE_THE_GRAPH}`],
   [

@@ -8,7 +8,8 @@ import { looksLikeText } from './text-sample.ts';
 
 export const CHROME_TYPE = 'chrome_trace';
 
-const EVENT_LIST = /^\[.*"ph"\s*:/s;
+/** A profiler that recorded nothing leaves an empty list, or only its opening bracket. */
+const EVENT_LIST = /^\[(.*"ph"\s*:|\s*\]?\s*$)/s;
 const OBJECT_WITH_EVENTS = /^\{.*"traceEvents"\s*:/s;
 /** What PyTorch and Chrome write before the events, sometimes at great length. */
 const OBJECT_WITH_PREAMBLE = /^\{.*"(displayTimeUnit|deviceProperties|distributedInfo|otherData|stackFrames)"\s*:/s;

@@ -1,5 +1,6 @@
 import { Column, groupByKey, type Groups } from '../../model/columns.ts';
 import { EdgeKind, outputRow } from '../../model/graph.ts';
+import { Keys } from '../../model/keys.ts';
 import { plural } from '../../model/units.ts';
 import { Flow, type LinkShapes } from './geometry.ts';
 import { trunkOf, type Subgraph } from './subgraph.ts';
@@ -38,17 +39,14 @@ export function bundleEdges(
   boxOfNode: Int32Array,
   parent: Int32Array,
 ): { links: Links; connections: Connections; connectionOfEdge: Int32Array } {
-  const boxCount = parent.length;
   const [a, b, outer, from, to] = [0, 1, 2, 3, 4].map(() => new Column(Int32Array));
   const flow = new Column(Uint8Array);
   const [start, items] = [0, 1].map(() => new Column(Uint32Array));
-  const [siblingLinks, innerLinks, connectionIds] = [0, 1, 2].map(() => new Map<number, number>());
+  const [linkIds, connectionIds] = [new Keys(), new Keys()];
   const travel = (box: number, sibling: number, within: number, way: number): number => {
-    const known = sibling < 0 ? innerLinks : siblingLinks;
-    const key = Math.max(sibling, within) * boxCount + box;
-    let link = known.get(key);
-    if (link === undefined) {
-      known.set(key, (link = a.push(box)));
+    const link = linkIds.of(box, sibling + 1, within + 1);
+    if (link === a.length) {
+      a.push(box);
       b.push(sibling);
       outer.push(within);
       flow.push(0);
@@ -62,10 +60,9 @@ export function bundleEdges(
   const connectionOfEdge = shown.from.map((producer, edge) => {
     let [source, target] = [boxOfNode[producer], boxOfNode[shown.to[edge]]];
     if (source === target) return -1;
-    const key = source * boxCount + target;
-    const known = connectionIds.get(key);
-    if (known !== undefined) return known;
-    connectionIds.set(key, from.push(source));
+    const connection = connectionIds.of(source, target);
+    if (connection < from.length) return connection;
+    from.push(source);
     to.push(target);
     const sources: number[] = [];
     const targets: number[] = [];
@@ -78,7 +75,7 @@ export function bundleEdges(
     sources.reduceRight((within, box) => travel(box, -1, within, Flow.FromA), between);
     targets.reduceRight((within, box) => travel(box, -1, within, Flow.ToA), between);
     start.push(items.length);
-    return from.length - 1;
+    return connection;
   });
 
   const connections = { from: from.finish(), to: to.finish(), links: { start: start.finish(), items: items.finish() } };

@@ -1,5 +1,5 @@
-import { LabelTable } from '../../model/label-table.ts';
-import { StringTable } from '../../model/strings.ts';
+import { LabelTable } from './label-table.ts';
+import { StringTable } from './strings.ts';
 
 /** Numbers combinations of values from 0 in order of first sight, without making a string or an object. */
 export class Keys {

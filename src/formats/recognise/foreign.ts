@@ -23,7 +23,7 @@ const FOREIGN_FILES: [pattern: RegExp, message: string][] = [
   [/^.{4}TFL3/s, `It is a TensorFlow Lite model. ${OPEN_A_PROFILE}`],
   [/^NVIDIA Tegra Profiler Report/, `It is a report of Nsight Systems. ${OPEN_A_PROFILE}`],
   [/^SQLite format 3\0/, `It is an SQLite database, such as Nsight Systems exports. ${OPEN_A_PROFILE}`],
-  [/^\x80[\x04\x05]\x95.{4}\0{4}/s, `It is a Python pickle, such as a PyTorch memory snapshot. ${OPEN_A_PROFILE}`],
+  [/^\x80.\x95.{4}\0{4}/s, `It is a Python pickle, such as a PyTorch memory snapshot. ${OPEN_A_PROFILE}`],
   [/^\x93NUMPY/, `It is a NumPy array. ${OPEN_A_PROFILE}`],
   [/^(\xef\xbb\xbf)?model_checkpoint_path:/, `It is a list of checkpoints. ${USE_THE_GRAPH}`],
   [

@@ -1,9 +1,9 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
 import clsx from 'clsx';
 import { ChevronDown, ChevronRight } from 'lucide-react';
-import { useEffect, useId, useRef, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useId, type KeyboardEvent, type ReactNode } from 'react';
 import type { RawRow } from '../../engine/queries/raw.ts';
 import { setRowOpen, useRaw } from '../../store/views/raw.ts';
+import { useRowWindow } from '../ui/use-row-window.ts';
 import styles from './raw.module.css';
 
 const ROW_HEIGHT_CSS_PX = 22;
@@ -12,47 +12,33 @@ const INDENT_CSS_PX = 14;
 export function RawTree({ rows }: { rows: RawRow[] }): ReactNode {
   const current = useRaw((raw) => raw.current);
   const revealed = useRaw((raw) => raw.revealed);
-  const scroller = useRef<HTMLDivElement>(null);
   const idPrefix = useId();
-  // oxlint-disable-next-line react/incompatible-library -- the React Compiler is not in use
-  const virtualizer = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT_CSS_PX,
-    overscan: 10,
-  });
+  const { scroller, heightCssPx, items, scrollToRow, rowAfterKey } = useRowWindow(rows.length, ROW_HEIGHT_CSS_PX);
   const currentIndex = rows.findIndex(({ id }) => id === current);
-  const align = current === revealed ? 'center' : 'auto';
+  const align = current === revealed ? 'centre' : 'nearest';
   useEffect(() => {
-    if (currentIndex >= 0) virtualizer.scrollToIndex(currentIndex, { align });
-  }, [currentIndex, align, virtualizer]);
+    if (currentIndex >= 0) scrollToRow(currentIndex, align);
+  }, [currentIndex, align, scrollToRow]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const index = Math.max(currentIndex, 0);
     const { id, depth, isOpen } = rows[index];
-    const moveTo = (next: number): void =>
-      useRaw.setState({ current: rows[Math.min(Math.max(next, 0), rows.length - 1)].id });
-    const pageRows = Math.floor(event.currentTarget.clientHeight / ROW_HEIGHT_CSS_PX) - 1;
+    const moveTo = (row: number): void => useRaw.setState({ current: rows[Math.min(row, rows.length - 1)].id });
+    const next = rowAfterKey(event, index);
     const parent = (): number => rows.findLastIndex((row, at) => at < index && row.depth < depth);
     const toggle = (): void => (isOpen === undefined ? undefined : setRowOpen(id, !isOpen));
     const action = new Map<string, () => void>([
-      ['ArrowDown', () => moveTo(index + 1)],
-      ['ArrowUp', () => moveTo(index - 1)],
-      ['PageDown', () => moveTo(index + pageRows)],
-      ['PageUp', () => moveTo(index - pageRows)],
-      ['Home', () => moveTo(0)],
-      ['End', () => moveTo(rows.length)],
       ['ArrowRight', () => (isOpen ? moveTo(index + 1) : toggle())],
       ['ArrowLeft', () => (isOpen ? toggle() : moveTo(depth > 0 ? parent() : index))],
       ['Enter', toggle],
       [' ', toggle],
     ]).get(event.key);
-    if (!action || event.altKey || event.metaKey) return;
+    if ((!action && next === undefined) || event.altKey || event.metaKey) return;
     event.preventDefault();
-    action();
+    if (next === undefined) action?.();
+    else moveTo(next);
   };
 
-  const items = virtualizer.getVirtualItems();
   return (
     <div
       ref={scroller}
@@ -63,14 +49,14 @@ export function RawTree({ rows }: { rows: RawRow[] }): ReactNode {
       aria-activedescendant={items.some(({ index }) => index === currentIndex) ? idPrefix + current : undefined}
       onKeyDown={onKeyDown}
     >
-      <div className={styles.rows} style={{ height: virtualizer.getTotalSize() }}>
-        {items.map(({ index, start }) => (
+      <div className={styles.rows} style={{ height: heightCssPx }}>
+        {items.map(({ index, topCssPx }) => (
           <TreeRow
             key={rows[index].id}
             elementId={idPrefix + rows[index].id}
             row={rows[index]}
             isCurrent={index === currentIndex}
-            topCssPx={start}
+            topCssPx={topCssPx}
           />
         ))}
       </div>

@@ -91,7 +91,7 @@ function Exports({ isProtobuf }: { isProtobuf: boolean }): ReactNode {
   const save = exporting('Could not save', (blob) =>
     saveFile(exportName(target.profileId, format === 'json' ? 'raw.json' : 'raw.pbtxt'), blob),
   );
-  useCommands('Raw export', [
+  useCommands('Raw', [
     { title: 'Copy the current field', keys: ['C'], run: copy },
     { title: 'Save the current field', run: save },
   ]);

@@ -1,9 +1,9 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
 import clsx from 'clsx';
 import { ArrowDown, ArrowUp } from 'lucide-react';
-import { useEffect, useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useId, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { Hint } from './overlays.tsx';
 import styles from './table.module.css';
+import { useRowWindow } from './use-row-window.ts';
 
 export interface TableColumn<Row, Key extends string = string> {
   key: Key;
@@ -66,42 +66,31 @@ export function DataTable<Row, Key extends string>(props: DataTableProps<Row, Ke
     onSort,
     isSelected,
     onPick,
-    revealIndex,
+    revealIndex = -1,
   } = props;
-  const scroller = useRef<HTMLDivElement>(null);
   const id = useId();
-  const [activeIndex, setActiveIndex] = useState(-1);
-  // oxlint-disable-next-line react/incompatible-library -- the React Compiler is not in use
-  const virtualizer = useVirtualizer({
-    count: rowCount,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT_CSS_PX,
-    scrollPaddingEnd: HEADER_HEIGHT_CSS_PX,
-    overscan: 6,
-  });
-  const items = virtualizer.getVirtualItems();
+  // The arrow keys go on from the row that was last revealed, reached or clicked.
+  const [reached, setReached] = useState({ index: revealIndex, since: revealIndex });
+  const activeIndex = reached.since === revealIndex || revealIndex < 0 ? reached.index : revealIndex;
+  const setActiveIndex = (index: number): void => setReached({ index, since: revealIndex });
+  const { scroller, heightCssPx, items, scrollToRow, rowAfterKey } = useRowWindow(
+    rowCount,
+    ROW_HEIGHT_CSS_PX,
+    HEADER_HEIGHT_CSS_PX,
+  );
   const pageOffset = Math.max(0, Math.floor((items[0]?.index ?? 0) / PAGE_STEP_ROWS - 0.5)) * PAGE_STEP_ROWS;
   useEffect(() => onPage?.({ ...FIRST_PAGE, offset: pageOffset }), [onPage, pageOffset]);
   useEffect(() => {
-    if (revealIndex !== undefined && revealIndex >= 0) virtualizer.scrollToIndex(revealIndex);
-  }, [revealIndex, virtualizer]);
+    if (revealIndex >= 0) scrollToRow(revealIndex);
+  }, [revealIndex, scrollToRow]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.target !== event.currentTarget) return;
-    const pageRows = Math.floor(event.currentTarget.clientHeight / ROW_HEIGHT_CSS_PX) - 2;
-    const moves: Record<string, number> = {
-      ArrowDown: 1,
-      ArrowUp: -1,
-      PageDown: pageRows,
-      PageUp: -pageRows,
-      Home: -rowCount,
-      End: rowCount,
-    };
+    const next = rowAfterKey(event, activeIndex);
     const activeRow = rows[activeIndex - rowOffset];
-    if (Object.hasOwn(moves, event.key)) {
-      const next = Math.min(Math.max(activeIndex + moves[event.key], 0), rowCount - 1);
+    if (next !== undefined) {
       setActiveIndex(next);
-      virtualizer.scrollToIndex(next);
+      scrollToRow(next);
     } else if ((event.key === 'Enter' || event.key === ' ') && activeRow !== undefined) onPick?.(activeRow);
     else return;
     event.preventDefault();
@@ -131,8 +120,8 @@ export function DataTable<Row, Key extends string>(props: DataTableProps<Row, Ke
           <HeaderCell key={column.key} column={column} sort={sort} onSort={onSort} />
         ))}
       </div>
-      <div role="rowgroup" className={styles.body} style={{ height: virtualizer.getTotalSize() }}>
-        {items.map(({ index, start }) => {
+      <div role="rowgroup" className={styles.body} style={{ height: heightCssPx }}>
+        {items.map(({ index, topCssPx }) => {
           const row = rows[index - rowOffset];
           return (
             row !== undefined && (
@@ -144,7 +133,7 @@ export function DataTable<Row, Key extends string>(props: DataTableProps<Row, Ke
                 aria-rowindex={index + 2}
                 aria-selected={isSelected?.(row)}
                 className={clsx(styles.row, onPick && styles.pickable, index === activeIndex && styles.active)}
-                style={{ ...grid, height: ROW_HEIGHT_CSS_PX, top: start }}
+                style={{ ...grid, height: ROW_HEIGHT_CSS_PX, top: topCssPx }}
                 onClick={() => {
                   setActiveIndex(index);
                   onPick?.(row);

@@ -32,7 +32,7 @@ test("shows a profile's uses of a built-in op, and follows one to the inspector 
 });
 
 test('checks a model against one runtime and then another', async ({ page }) => {
-  await open(page, [file('model', META_GRAPH), file('old', OLD_OPS)], 'registry');
+  await open(page, [file('model', META_GRAPH), file('old', OLD_OPS)]);
   await expect(page.getByRole('heading', { name: '3 problems from 2 causes' })).toBeVisible();
   await expect(page.getByRole('region', { name: /can be stripped/ })).toContainText('strip_default_attrs=True');
   await page
@@ -50,14 +50,11 @@ test('checks a model against one runtime and then another', async ({ page }) => 
 test('checks a model that was opened before the op list', async ({ page }) => {
   await open(page, file('model', MODEL));
   await chooseFiles(page, file('old', OLD_OPS));
-  await chooseMode(page, 'Check');
-  await page.getByRole('button', { name: 'Check model' }).click();
   await expect(page.getByRole('heading', { name: '3 problems from 2 causes' })).toBeVisible();
 });
 
 test('diffs two op lists in both directions', async ({ page }) => {
   await open(page, [file('old', OLD_OPS), file('new', NEW_OPS)]);
-  await chooseMode(page, 'Diff');
   await page.getByLabel('From').selectOption({ label: 'old' });
   await page.getByLabel('To', { exact: true }).selectOption({ label: 'new' });
   await expect(rows(page)).toHaveText(['Shrinkremovedbreaking', 'Scalechanged', 'StackV2added']);

@@ -3,6 +3,7 @@ import type { Snapshot } from '../model/link.ts';
 import { useFocus } from './focus.ts';
 import { restoreSnapshot, takeSnapshot } from './linked-state.ts';
 import { currentProfile, useSession, type OpenProfile, type ViewName } from './session.ts';
+import { useRegistry } from './views/registry.ts';
 
 // Every view's state takes part in snapshots, whether or not the view has been loaded.
 import.meta.glob(['./views/*.ts', '!**/*.test.ts'], { eager: true });
@@ -40,16 +41,29 @@ export function showProfile(profile: OpenProfile): void {
   if (session.target) restoreSnapshot(left?.snapshot ?? {});
   useSession.setState({
     target: left?.target ?? { profileId: profile.id, step: profile.defaultStep },
-    view: held ?? left?.view ?? suitedView(profile),
+    view: held ?? left?.view ?? suitedView(profile, session.profiles),
     paintedKey: null,
     shownKey: null,
     failed: false,
   });
 }
 
-function suitedView({ has }: OpenProfile): ViewName {
+/** Shows what was just opened. An op list that follows a model is there to check it, so the model stays. */
+export function showOpened(opened: OpenProfile[]): void {
+  const profile = mostTelling(opened);
+  const current = currentProfile(useSession.getState());
+  if (!isOpList(profile) || !current?.has.graph || current.has.trace) return showProfile(profile);
+  useRegistry.setState({ mode: null, runtime: `profile:${profile.id}` });
+  showView('registry');
+}
+
+export function isOpList({ type }: OpenProfile): boolean {
+  return type === 'tensorflow.OpList';
+}
+
+function suitedView({ has }: OpenProfile, open: OpenProfile[]): ViewName {
   if (has.trace) return 'timeline';
-  if (has.graph) return 'graph';
+  if (has.graph) return has.registry || open.some(isOpList) ? 'registry' : 'graph';
   if (has.pipeline) return 'pipeline';
   return has.registry ? 'registry' : 'raw';
 }

@@ -4,7 +4,7 @@ import { plural } from '../model/units.ts';
 import { engineClient, restartEngine } from './engine.ts';
 import { restoreSnapshot } from './linked-state.ts';
 import { withProgress, type Job } from './loading.ts';
-import { mostTelling, showProfile } from './navigation.ts';
+import { showOpened, showProfile } from './navigation.ts';
 import { dismiss, notify } from './notices.ts';
 import { useSession, type OpenProfile, type ProfileFile } from './session.ts';
 
@@ -70,7 +70,7 @@ export async function readProfiles(
   }));
   if (opened.length === 0) return [];
   useSession.setState(({ profiles, revision }) => ({ profiles: [...profiles, ...opened], revision: revision + 1 }));
-  if (show && (!inBackground || !useSession.getState().target)) showProfile(mostTelling(opened));
+  if (show && (!inBackground || !useSession.getState().target)) showOpened(opened);
   return opened;
 }
 

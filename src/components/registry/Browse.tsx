@@ -65,8 +65,8 @@ export function Browse({ outline }: ModeProps): ReactNode {
     },
   });
   if (!data) return <Spinner />;
-  const { shown, rowCount, opCount, definitionCount } = data;
-  const counts = `${rowCount < opCount ? `${formatCount(rowCount)} of ` : ''}${plural(opCount, 'op')}`;
+  const { shown, rowCount, opCount, deprecatedCount, definitionCount } = data;
+  const counts = `${rowCount < opCount ? `${formatCount(rowCount)} of ` : ''}${plural(opCount, 'op')}, ${formatCount(deprecatedCount)} deprecated`;
   return (
     <ListAndDetail
       footer={definitionCount > opCount ? `${counts}, with ${plural(definitionCount, 'definition')}` : counts}

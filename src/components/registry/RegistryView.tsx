@@ -38,9 +38,10 @@ export default function RegistryView(): ReactNode {
   );
 }
 
-/** A model without timings, opened beside a runtime's ops, is there to be checked. */
-function suitedMode({ checkable, hasTrace, sources }: RegistryOutline): 'browse' | 'check' {
-  return checkable && !hasTrace && sources.some(({ isRuntime, key }) => isRuntime && key !== 'built-in')
-    ? 'check'
-    : 'browse';
+/** A model without timings, opened beside a runtime's ops, is there to be checked; two op lists, to be compared. */
+function suitedMode({ checkable, hasGraph, hasTrace, sources }: RegistryOutline): keyof typeof PARTS {
+  const opened = sources.filter(({ isRuntime, key }) => isRuntime && key !== 'built-in');
+  if (hasTrace || opened.length === 0) return 'browse';
+  if (checkable) return 'check';
+  return !hasGraph && opened.length > 1 ? 'diff' : 'browse';
 }

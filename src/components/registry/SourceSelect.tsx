@@ -1,6 +1,7 @@
 import { FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RegistryOutline } from '../../engine/queries/registry.ts';
+import { isOpList } from '../../store/navigation.ts';
 import { attempt, notify } from '../../store/notices.ts';
 import { openProfiles } from '../../store/profiles.ts';
 import { Button } from '../ui/Button.tsx';
@@ -38,7 +39,7 @@ export function runtimesOf(outline: RegistryOutline): RegistryOutline['sources']
 export function OpenListButton({ primary, onOpen }: { primary?: boolean; onOpen: (key: string) => void }): ReactNode {
   const open = async (): Promise<void> => {
     const opened = await openProfiles(await pickFiles(), { inBackground: true });
-    const list = opened.find(({ type }) => type === 'tensorflow.OpList');
+    const list = opened.find(isOpList);
     if (list) onOpen(`profile:${list.id}`);
     else if (opened.length > 0) {
       const message = "Choose a runtime's op registry. A SavedModel lists only the ops that it uses.";

@@ -30,6 +30,7 @@ export interface OpPage {
   /** The picked op if it is among the rows, else the first, with its neighbours. */
   shown: { name: string; index: number; previous: string; next: string } | null;
   opCount: number;
+  deprecatedCount: number;
   definitionCount: number;
 }
 
@@ -101,6 +102,7 @@ export const registryQueries = {
       shown:
         rows.length > 0 ? { name: nameAt(index), index, previous: nameAt(index - 1), next: nameAt(index + 1) } : null,
       opCount: definitionsByName(opList).size,
+      deprecatedCount: rows.filter(({ flags }) => flags.includes('deprecated')).length,
       definitionCount: opList.op.length,
     };
   },

@@ -62,6 +62,7 @@ test('shows that the thread pool is the limit, and lifts it', async ({ page }) =
   await expect(nodeRow(page, 'ParallelMapV2 #5')).toContainText('runs as 2');
   await page.getByRole('button', { name: 'Raise the pool to 8' }).click();
   await expectRate(page, 92.6);
+  await page.getByRole('button', { name: 'Inspector' }).click();
   // Findings speak of the recording, whatever the sliders say.
   await expect(inspector(page).getByRole('region', { name: 'Findings' })).toContainText(
     'holds the input pipeline to 23.6 batches/s',

@@ -16,7 +16,7 @@ export interface ProfileInfo {
   steps: StepChoice[];
   defaultStep: string | null;
   /** What its default step holds. */
-  has: { trace: boolean; graph: boolean; pipeline: boolean; registry: boolean };
+  has: { trace: boolean; graph: boolean; pipeline: boolean; registry: boolean; warnings: boolean };
 }
 
 export interface OpenResult {
@@ -90,6 +90,7 @@ export class Engine implements QueryContext {
         graph: run.graphs.length > 0,
         pipeline: run.pipeline !== null,
         registry: run.opList !== null || run.apiDefs !== null,
+        warnings: run.warnings.length > 0,
       },
     };
   }

@@ -10,6 +10,8 @@ export interface Command {
   keys?: string[];
   /** Without it the entry only documents, in the `?` sheet, a gesture or key that its view handles itself. */
   run?: () => void;
+  /** One of many choices, which the palette lists only when it is searched for. */
+  isOption?: boolean;
 }
 
 export interface CommandGroup {
@@ -42,9 +44,8 @@ export function listCommands(wanted: (command: Command) => boolean): [section: s
   const { groups } = useCommandGroups.getState();
   for (const { section, commands } of groups.toSorted((a, b) => Number(!a.scope) - Number(!b.scope))) {
     const listed = sections.get(section) ?? [];
-    const added = commands.current.filter(
-      (command) => wanted(command) && !listed.some(({ title }) => title === command.title),
-    );
+    const titles = new Set(listed.map(({ title }) => title));
+    const added = commands.current.filter((command) => wanted(command) && !titles.has(command.title));
     if (added.length > 0) sections.set(section, [...listed, ...added]);
   }
   return [...sections];

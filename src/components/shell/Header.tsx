@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { ChevronDown, Ellipsis, PanelRight, Share2 } from 'lucide-react';
-import type { KeyboardEvent, ReactNode } from 'react';
+import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { useCommands } from '../../store/commands.ts';
 import { useFocus } from '../../store/focus.ts';
 import { showProfile, showStep, showView } from '../../store/navigation.ts';
@@ -10,12 +10,11 @@ import { currentProfile, useSession, VIEW_NAMES, type OpenProfile } from '../../
 import { useAppearance, type ThemeChoice } from '../../store/theme.ts';
 import { useTarget } from '../../store/use-query.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { PathText } from '../ui/content.tsx';
 import { Select } from '../ui/controls.tsx';
 import { Menu, type MenuItem } from '../ui/overlays.tsx';
 import { pickFiles } from '../ui/pick-files.ts';
 import { Logo } from './Logo.tsx';
-import { showDialog, toggleInspector, usePanels } from './panels.ts';
+import { showDialog, toggleInspector, useInspectorShown } from './panels.ts';
 import { SearchBox } from './SearchBox.tsx';
 import styles from './shell.module.css';
 import { VIEWS } from './views.ts';
@@ -24,7 +23,7 @@ const THEME_TITLES: Record<ThemeChoice, string> = { system: 'System theme', ligh
 
 export function Header(): ReactNode {
   const profile = useSession(currentProfile);
-  const inspectorShown = usePanels((panels) => panels.inspector);
+  const inspectorShown = useInspectorShown();
   const themeChoice = useAppearance((appearance) => appearance.choice);
   const themes = (Object.keys(THEME_TITLES) as ThemeChoice[]).map((choice, index) => ({
     label: THEME_TITLES[choice],
@@ -57,7 +56,7 @@ export function Header(): ReactNode {
         <SearchBox />
         <div className={styles.headerActions}>
           <Button icon={Share2} onClick={() => showDialog('share')}>
-            Share
+            <span className={styles.wideOnly}>Share</span>
           </Button>
           <IconButton icon={PanelRight} label="Inspector" pressed={inspectorShown} onClick={toggleInspector} />
           <Menu label="More" items={more} trigger={<IconButton icon={Ellipsis} label="More" />} />
@@ -85,19 +84,20 @@ function ProfilePicker({ profile }: { profile: OpenProfile }): ReactNode {
     openFolder,
     close,
   ];
+  const steps = profile.steps.map(({ key, title }) => ({ value: key ?? '', label: title }));
   useCommands('Profiles', [
     ...[openFolder, close].map(({ label, run }) => ({ title: label, run })),
     ...profiles
       .filter((other) => other !== profile)
       .map((other) => ({ title: `Switch to ${other.id}`, run: () => showProfile(other) })),
+    ...profile.steps.map(({ key, title }) => ({ title: `Step: ${title}`, isOption: true, run: () => showStep(key) })),
   ]);
   const trigger = (
     <Button className={styles.profileButton} aria-label={`Profile: ${profile.id}`}>
-      <PathText>{profile.id}</PathText>
+      <span title={profile.id}>{profile.id}</span>
       <ChevronDown size={13} aria-hidden />
     </Button>
   );
-  const steps = profile.steps.map(({ key, title }) => ({ value: key ?? '', label: title }));
   return (
     <div className={styles.pickers}>
       <Menu label="Profile" items={items} trigger={trigger} />
@@ -110,6 +110,12 @@ function ProfilePicker({ profile }: { profile: OpenProfile }): ReactNode {
 
 function ViewTabs({ profile }: { profile: OpenProfile }): ReactNode {
   const current = useSession((session) => session.view);
+  const list = useRef<HTMLDivElement>(null);
+  // A phone has no room for all the tabs.
+  useEffect(() => {
+    const tab = current && list.current?.children[VIEW_NAMES.indexOf(current)];
+    if (tab instanceof HTMLElement) list.current?.scrollTo({ left: tab.offsetLeft - list.current.clientWidth / 2 });
+  }, [current]);
   useCommands(
     'Views',
     VIEW_NAMES.map((view, index) => ({
@@ -125,7 +131,7 @@ function ViewTabs({ profile }: { profile: OpenProfile }): ReactNode {
     (event.currentTarget.parentElement!.children[next] as HTMLElement).focus();
   };
   return (
-    <div className={styles.tabs} role="tablist" aria-label="Views">
+    <div ref={list} className={styles.tabs} role="tablist" aria-label="Views">
       {VIEW_NAMES.map((view, index) => (
         <button
           key={view}

@@ -1,20 +1,48 @@
 import { Command } from 'cmdk';
 import { useState, type ReactNode } from 'react';
 import { searchMatcher } from '../../model/search.ts';
-import { listCommands } from '../../store/commands.ts';
+import { listCommands, type Command as PageCommand } from '../../store/commands.ts';
 import { select } from '../../store/focus.ts';
+import { showView } from '../../store/navigation.ts';
+import { currentProfile, useSession } from '../../store/session.ts';
 import { useQuery } from '../../store/use-query.ts';
+import { browseOp } from '../../store/views/registry.ts';
 import { PathText } from '../ui/content.tsx';
 import { Dialog } from '../ui/overlays.tsx';
 import styles from './dialogs.module.css';
 import { Keys } from './HelpSheet.tsx';
 import { showDialog } from './panels.ts';
 
+const MOST_IN_SECTION = 40;
+const OP_TYPES = {
+  source: null,
+  dtype: null,
+  flag: null,
+  usedOnly: false,
+  sort: null,
+  picked: null,
+  offset: 0,
+  limit: 5,
+};
+
+/** Panning, zooming and stepping are done by key, and would bury the rest. */
+function isListedAtFirst({ keys = [], isOption }: PageCommand): boolean {
+  return !isOption && !keys.some((key) => /^[WASD,.]$|[←→↑↓]/.test(key));
+}
+
 export default function Palette(): ReactNode {
   const [search, setSearch] = useState('');
   const [sections] = useState(() => listCommands(({ run }) => run !== undefined));
   const matches = searchMatcher(search.trim().replace(/\s+/g, '*'));
   const nodes = useQuery('findNodes', matches ? { search } : undefined).data ?? [];
+  const hasRegistry = useSession((session) => session.view === 'registry' || currentProfile(session)?.has.registry);
+  const opTypes =
+    useQuery('registryOps', matches && hasRegistry ? { ...OP_TYPES, search } : undefined).data?.rows ?? [];
+  const namedTypes = opTypes.filter(({ name }) => matches?.(name));
+  const showOpType = (name: string): void => {
+    browseOp(name, null);
+    showView('registry');
+  };
   const choose = (run: (() => void) | undefined): void => {
     showDialog(null);
     // Once the dialog has gone, so that the command can move the focus.
@@ -23,11 +51,17 @@ export default function Palette(): ReactNode {
   return (
     <Dialog title="Command palette" bare onClose={() => showDialog(null)}>
       <Command label="Command palette" shouldFilter={false} vimBindings={false} className={styles.palette}>
-        <Command.Input value={search} onValueChange={setSearch} placeholder="Type an action or an op’s name" />
+        <Command.Input
+          value={search}
+          onValueChange={setSearch}
+          placeholder="Type an action, an option or an op’s name"
+        />
         <Command.List>
           <Command.Empty>No action or op matches.</Command.Empty>
           {sections.map(([section, commands]) => {
-            const shown = commands.filter(({ title }) => matches?.(`${section} ${title}`) ?? true);
+            const shown = commands
+              .filter((command) => matches?.(`${section} ${command.title}`) ?? isListedAtFirst(command))
+              .slice(0, MOST_IN_SECTION);
             return (
               shown.length > 0 && (
                 <Command.Group key={section} heading={section}>
@@ -51,6 +85,15 @@ export default function Palette(): ReactNode {
                 >
                   <PathText>{selection.node}</PathText>
                   <span className="muted">{op}</span>
+                </Command.Item>
+              ))}
+            </Command.Group>
+          )}
+          {namedTypes.length > 0 && (
+            <Command.Group heading="Op types, in the Registry">
+              {namedTypes.map(({ name }) => (
+                <Command.Item key={name} value={`type ${name}`} onSelect={() => choose(() => showOpType(name))}>
+                  {name}
                 </Command.Item>
               ))}
             </Command.Group>

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { ChevronDown } from 'lucide-react';
-import { useId, type ComponentProps, type ReactNode } from 'react';
+import { createContext, use, useId, type ComponentProps, type ReactNode } from 'react';
+import { useCommands } from '../../store/commands.ts';
 import styles from './controls.module.css';
 
 export interface Option<Value extends string> {
@@ -18,13 +19,24 @@ interface ChoiceProps<Value extends string> {
   hideLabel?: boolean;
 }
 
-export function Select<Value extends string>({
-  label,
-  value,
-  options,
-  onChange,
-  hideLabel,
-}: ChoiceProps<Value>): ReactNode {
+/** Controls within it are listed in the command palette. */
+export const InPalette = createContext(false);
+
+function useOptionsInPalette<Value extends string>({ label, options, onChange }: ChoiceProps<Value>): void {
+  const offered = use(InPalette) ? options.filter(({ disabled }) => !disabled) : [];
+  useCommands(
+    'Options',
+    offered.map((option) => ({
+      title: `${label}: ${option.label}`,
+      isOption: true,
+      run: () => onChange(option.value),
+    })),
+  );
+}
+
+export function Select<Value extends string>(props: ChoiceProps<Value>): ReactNode {
+  const { label, value, options, onChange, hideLabel } = props;
+  useOptionsInPalette(props);
   const id = useId();
   return (
     <span className={styles.field}>
@@ -46,13 +58,9 @@ export function Select<Value extends string>({
 }
 
 /** A few choices, all in sight. Each has the role `radio`. */
-export function Segmented<Value extends string>({
-  label,
-  value,
-  options,
-  onChange,
-  hideLabel,
-}: ChoiceProps<Value>): ReactNode {
+export function Segmented<Value extends string>(props: ChoiceProps<Value>): ReactNode {
+  const { label, value, options, onChange, hideLabel } = props;
+  useOptionsInPalette(props);
   const name = useId();
   return (
     <span className={styles.field} role="radiogroup" aria-label={label}>
@@ -84,6 +92,8 @@ export function Checkbox({
   checked: boolean;
   onChange: (checked: boolean) => void;
 }): ReactNode {
+  const options = [{ value: '', label: checked ? 'off' : 'on' }];
+  useOptionsInPalette({ label, value: '', options, onChange: () => onChange(!checked) });
   return (
     <label className={styles.field}>
       <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
@@ -106,7 +116,11 @@ export function TextField({ label, className, ...rest }: ComponentProps<'input'>
 
 /** The bar at the top of every view. It wraps when it runs out of room. */
 export function Toolbar({ children }: { children: ReactNode }): ReactNode {
-  return <div className={styles.toolbar}>{children}</div>;
+  return (
+    <div className={styles.toolbar}>
+      <InPalette value>{children}</InPalette>
+    </div>
+  );
 }
 
 /** Pushes what follows it to the far end of a toolbar. */

@@ -1,32 +1,48 @@
 import clsx from 'clsx';
 import { Check, ChevronDown, X, type LucideIcon } from 'lucide-react';
 import { DropdownMenu, Popover as RadixPopover, Tooltip } from 'radix-ui';
-import { Fragment, useEffect, useRef, type ReactElement, type ReactNode } from 'react';
+import { Fragment, useEffect, useRef, useState, type ReactElement, type ReactNode } from 'react';
 import { Button, IconButton } from './Button.tsx';
 import styles from './overlays.module.css';
+
+function HintText({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <Tooltip.Portal>
+      <Tooltip.Content className={styles.hint} sideOffset={6} collisionPadding={8}>
+        {children}
+      </Tooltip.Content>
+    </Tooltip.Portal>
+  );
+}
 
 /** Shows `text` while its child is hovered or focused. */
 export function Hint({ text, children }: { text: ReactNode; children: ReactElement }): ReactNode {
   return (
     <Tooltip.Root>
       <Tooltip.Trigger asChild>{children}</Tooltip.Trigger>
-      <Tooltip.Portal>
-        <Tooltip.Content className={styles.hint} sideOffset={6} collisionPadding={8}>
-          {text}
-        </Tooltip.Content>
-      </Tooltip.Portal>
+      <HintText>{text}</HintText>
     </Tooltip.Root>
   );
 }
 
-/** The name of a figure, with its definition on hover or focus. */
+/** The name of a figure, with its definition on hover, focus or a tap. */
 export function Term({ definition, children }: { definition: ReactNode; children: ReactNode }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
   return (
-    <Hint text={definition}>
-      <button type="button" className={styles.term}>
+    <Tooltip.Root open={isOpen} onOpenChange={setOpen}>
+      <Tooltip.Trigger
+        type="button"
+        className={styles.term}
+        onClick={(event) => {
+          // The tooltip would close on a click, and a touch screen has no other way to open it.
+          event.preventDefault();
+          setOpen(true);
+        }}
+      >
         {children}
-      </button>
-    </Hint>
+      </Tooltip.Trigger>
+      <HintText>{definition}</HintText>
+    </Tooltip.Root>
   );
 }
 

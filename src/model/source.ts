@@ -23,6 +23,8 @@ export interface InputFile {
 
 const PIECE_BYTES = 4 << 20;
 const SHORTEST_STREAM_BYTES = 1 << 20;
+/** The platform decides how far a stream runs ahead of its reader, and how large its pieces are. This bounds both. */
+const LONGEST_STREAM_BYTES = 64 << 20;
 
 /** A browser refuses to read a file that has changed since it was picked. */
 function changed(): never {
@@ -58,7 +60,12 @@ export function wholeSpan(source: ByteSource): Span {
 
 /** The bytes of a span in order, in pieces of any size. Each is fetched while the one before is in use. */
 export async function* piecesOf(source: ByteSource, span: Span): AsyncGenerator<Uint8Array> {
-  if (source.stream && span.end - span.start >= SHORTEST_STREAM_BYTES) return yield* source.stream(span);
+  if (source.stream && span.end - span.start >= SHORTEST_STREAM_BYTES) {
+    for (let start = span.start; start < span.end; start += LONGEST_STREAM_BYTES) {
+      yield* source.stream({ start, end: Math.min(start + LONGEST_STREAM_BYTES, span.end) });
+    }
+    return;
+  }
   const readFrom = (start: number): Promise<Uint8Array> | null =>
     start < span.end ? source.read(start, Math.min(start + PIECE_BYTES, span.end)) : null;
   for (let offset = span.start, pending = readFrom(offset); pending;) {

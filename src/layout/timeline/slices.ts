@@ -1,6 +1,6 @@
 import { bisectLeft, bisectRight } from 'd3-array';
 import { Column } from '../../model/columns.ts';
-import { memoize } from '../../model/memo.ts';
+import { memoize, memoizeLatest } from '../../model/memo.ts';
 import type { Trace } from '../../model/trace.ts';
 import type { BucketedRange } from '../time-viewport.ts';
 import { firstStartingAt, laneRows, type LaneRows } from './rows.ts';
@@ -42,10 +42,34 @@ const litPositionFinder = memoize((highlight: Highlight) =>
   }),
 );
 
-const NONE_LIT = new Uint32Array(0);
-
-/** Costs in proportion to rows times buckets, however many events the range holds. */
+/** Costs in proportion to rows times buckets, however many events the range holds. The result is shared. */
 export function slicesIn(trace: Trace, spans: RowSpan[], range: BucketedRange, highlight: Highlight | null): Slices {
+  const { slices, firstPosition } = latestSlices(trace, { spans, range });
+  if (!highlight) return slices;
+  const event = slices.event.slice();
+  let nthRow = 0;
+  for (const { lane, firstRow, endRow } of spans) {
+    const rows = laneRows(trace, lane);
+    const lit = litPositionFinder(highlight)(rows);
+    const firstSlice = slices.rowStart[nthRow];
+    const endSlice = slices.rowStart[(nthRow += endRow - firstRow)];
+    for (let slice = firstSlice, nextLit = 0; slice < endSlice && nextLit < lit.length; slice++) {
+      const from = firstPosition[slice];
+      if (lit[nextLit] < from) nextLit = bisectLeft(lit, from, nextLit);
+      if (nextLit < lit.length && lit[nextLit] < from + slices.eventCount[slice])
+        event[slice] = rows.events[lit[nextLit]];
+    }
+  }
+  return { ...slices, event };
+}
+
+/** Kept, since a search or a selection lights the same slices anew. */
+const latestSlices = memoizeLatest(cutIntoSlices);
+
+function cutIntoSlices(
+  trace: Trace,
+  { spans, range }: { spans: RowSpan[]; range: BucketedRange },
+): { slices: Slices; firstPosition: Uint32Array } {
   const { startNs, durationNs } = trace;
   const { bucketNs } = range;
   const rowStart = new Column(Uint32Array);
@@ -53,13 +77,12 @@ export function slicesIn(trace: Trace, spans: RowSpan[], range: BucketedRange, h
   const ends = new Column(Float64Array, 4096);
   const shown = new Column(Uint32Array, 4096);
   const counts = new Column(Uint32Array, 4096);
+  const positions = new Column(Uint32Array, 4096);
 
   for (const { lane, firstRow, endRow } of spans) {
     const rows = laneRows(trace, lane);
     const { events } = rows;
     const index = zoomIndexer(trace)(rows);
-    const lit = highlight ? litPositionFinder(highlight)(rows) : NONE_LIT;
-    let nextLit = 0;
     for (let row = firstRow; row < endRow; row++) {
       rowStart.push(starts.length);
       const rowEnd = rows.rowStart[row + 1];
@@ -72,25 +95,26 @@ export function slicesIn(trace: Trace, spans: RowSpan[], range: BucketedRange, h
           end = firstStartingAt(startNs, events, end, rowEnd, (Math.floor(startNs[first] / bucketNs) + 1) * bucketNs);
           if (durationNs[events[end - 1]] >= bucketNs) end--;
         }
-        if (nextLit < lit.length && lit[nextLit] < from) nextLit = bisectLeft(lit, from, nextLit);
         const last = events[end - 1];
         starts.push(startNs[first]);
         ends.push(startNs[last] + durationNs[last]);
-        shown.push(nextLit < lit.length && lit[nextLit] < end ? events[lit[nextLit]] : index.longest(from, end));
+        shown.push(index.longest(from, end));
         counts.push(end - from);
+        positions.push(from);
         from = end;
       }
     }
   }
   rowStart.push(starts.length);
   // Copies, because a view would carry its whole buffer out of the worker.
-  return {
+  const slices = {
     rowStart: rowStart.finish().slice(),
     startNs: starts.finish().slice(),
     endNs: ends.finish().slice(),
     event: shown.finish().slice(),
     eventCount: counts.finish().slice(),
   };
+  return { slices, firstPosition: positions.finish() };
 }
 
 /** The slice of the nth row that is at `timeNs`, or else the nearest within `toleranceNs`; -1 if there is none. */

@@ -51,7 +51,7 @@ function lacksTimings({ profileId }: Target): InputError {
 export function addExportCommand(program: Command): void {
   withInputOptions(program.command('export'))
     .description('write a self-contained page, Chrome JSON, the ops table or the graph')
-    .argument('<file>', 'a profile or log folder')
+    .argument('<file>', 'a profile or log folder, or - for standard input')
     .addOption(new Option('--to <format>', 'what to write').choices(Object.keys(EXPORTERS)).makeOptionMandatory())
     .requiredOption('-o, --output <out>', 'the file to write, or - for standard output')
     .addOption(new Option('--by <grouping>', 'the rows of a CSV').choices(GROUPINGS).default('node'))

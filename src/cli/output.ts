@@ -5,7 +5,7 @@ function escaped(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
-export function safeText(text: string): string {
+function safeText(text: string): string {
   return text.replace(UNSAFE, escaped);
 }
 

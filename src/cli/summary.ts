@@ -18,7 +18,7 @@ const TOP_ROWS = 10;
 export function addSummaryCommand(program: Command): void {
   withInputOptions(program.command('summary'))
     .description('print the summary and findings')
-    .argument('<file...>', 'profiles or log folders; the parts of one run are joined')
+    .argument('<file...>', 'profiles or log folders, or - for standard input; the parts of one run are joined')
     .option('--json', 'print JSON: an object, or an array for several runs')
     .addOption(new Option('--markdown', 'print Markdown, for a pull request').conflicts('json'))
     .option(

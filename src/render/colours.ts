@@ -1,6 +1,6 @@
 import { lab, rgb } from 'd3-color';
 import { interpolateLab, piecewise } from 'd3-interpolate';
-import { HUE_NAMES, nameSlot, opSlot, SHADES, VIVID_HUES, type HueName } from '../model/palette.ts';
+import { HUE_NAMES, opSlot, SHADES, VIVID_HUES, type HueName } from '../model/palette.ts';
 import type { Theme } from './theme.ts';
 
 /** Hues that stay apart under the common colour-vision deficiencies, light enough for dark text. */
@@ -32,10 +32,6 @@ export function slotColour(slot: number, theme: Theme): string {
 
 export function opColour(op: string, theme: Theme): string {
   return slotColour(opSlot(op), theme);
-}
-
-export function nameColour(name: string, theme: Theme): string {
-  return slotColour(nameSlot(name), theme);
 }
 
 /** For a few things that must all differ, such as devices and allocators. */

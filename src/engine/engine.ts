@@ -35,7 +35,7 @@ export class Engine implements QueryContext {
 
   /** `options.id` reopens a profile under the id that it had. */
   async open(files: InputFile[], options: OpenOptions & { id?: string } = {}): Promise<OpenResult> {
-    const { profiles, failures } = await openFiles(files, options);
+    const { profiles, failures } = await openFiles(files, { ...options, isOneRun: options.id !== undefined });
     const result: OpenResult = { profiles: [], failures };
     for (const profile of profiles) {
       const id = this.freeId(options.id ?? profile.name);

@@ -13,6 +13,8 @@ export type { OpenFailure };
 export interface OpenOptions {
   /** The type of a file that fits several. Given with one file, it must be that file's type. */
   type?: string;
+  /** The files are known to belong together. Those of a copy that is cut to a range may no longer look it. */
+  isOneRun?: boolean;
   /** Called often, with what is being done and how far it is, from 0 to 1. It throws `CancelledError` to cancel. */
   onProgress?: Progress;
 }
@@ -28,7 +30,8 @@ export async function openFiles(files: InputFile[], options: OpenOptions = {}): 
   const refusals: Refusal[] = [];
   const read = await eachFile(files, options, refusals, (file, expectation) => readFile(file, expectation, onProgress));
   const profiles: Profile[] = [];
-  for (const run of tracedFirstInFolders(await joinRuns([...read.values()]))) {
+  const runs = tracedFirstInFolders(await joinRuns([...read.values()]));
+  for (const run of options.isOneRun && runs.length > 1 ? [[...new Set(runs.flat())]] : runs) {
     const { name } = run[0].file;
     try {
       profiles.push(await profileOf(run, () => onProgress(`Listing the graphs of ${baseName(name)}`, 1)));

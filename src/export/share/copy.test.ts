@@ -5,17 +5,19 @@ import { eventsFile, taggedRun } from '../../../test/events-file.ts';
 import { examplePath, expectations, fixturePath, hasShared, sharedPath } from '../../../test/files.ts';
 import { defaultRun, openContent, runOf } from '../../../test/open.ts';
 import { eventsWithSecrets, SECRET } from '../../../test/secrets.ts';
+import { plane, xspaceBytes } from '../../../test/xspace.ts';
 import { loadRun } from '../../engine/steps.ts';
 import { summary } from '../../engine/summary.ts';
 import { openFiles } from '../../formats/open.ts';
 import { memorySource } from '../../model/source.ts';
+import { chromeJson } from '../chrome.ts';
 import { sharedCopy } from './copy.ts';
 
 const bytesOf = ({ data }) => gunzipSync(Buffer.from(data, 'base64url'));
 async function reopened(copy) {
   const { profiles, failures } = await openFiles(
     copy.files.map((file) => ({ name: file.name, source: memorySource(bytesOf(file)) })),
-    { type: copy.type },
+    { type: copy.type, isOneRun: true },
   );
   expect(failures).toEqual([]);
   expect(profiles).toHaveLength(1);
@@ -107,6 +109,42 @@ describe('a cut copy', () => {
     const cut = await loadRun(await reopened(await sharedCopy(step, 'step')), '3');
     expect(cut.trace!.eventCount).toBeLessThan(trace!.eventCount / 4);
     expect((await summary(cut, {})).trace!.ops).toEqual((await summary(step, {})).trace!.ops);
+  });
+
+  test('keeps its cost graph, though few of its nodes still run', async () => {
+    const names = ['a', 'b', 'c', 'd'];
+    const record = (name, at) =>
+      `node_stats { node_name: "${name}" all_start_micros: ${100 + 10 * at} all_end_rel_micros: 5 }`;
+    const stats = `dev_stats { device: "/cpu:0" ${names.map(record).join(' ')} }`;
+    const cost = names
+      .map((name, id) => `node { name: "${name}" device: "/cpu:0" id: ${id} compute_cost: 5 }`)
+      .join(' ');
+    const copy = await sharedCopy(await defaultRun(await openContent(stats, cost)), { startNs: 1000, endNs: 2000 });
+    expect(await figures(await defaultRun(await reopened(copy)))).toMatchObject({
+      trace: { events: 1 },
+      costGraph: { nodes: 4 },
+    });
+  });
+
+  test('of several hosts opens when one of them ran nothing then', async () => {
+    const host = (name, startMicros) =>
+      xspaceBytes([plane('/host:CPU', [['main', [['a:Relu', startMicros, 5]]]])], { hostnames: [name] });
+    const run = await defaultRun(await openContent(host('early', 10), host('late', 50)));
+    const copy = await sharedCopy(run, { startNs: 30_000, endNs: 50_000 });
+    expect((await defaultRun(await reopened(copy))).trace!.eventCount).toBe(1);
+    expect(copy!.shiftNs).toBe(40_000);
+  });
+
+  test('of our own Chrome JSON keeps its lanes, and the steps that still have ops', async () => {
+    const { trace } = await runOf(examplePath('cnn.xplane.pb'));
+    let text = '';
+    for await (const piece of chromeJson(trace!, null)) text += piece;
+    const step = await loadRun(await openContent(text), '3');
+    const cut = await loadRun(await reopened(await sharedCopy(step, 'step')), '3');
+    expect(cut.trace!.steps.map(({ name }) => name)).not.toContain('7');
+    expect(trace!.lanes.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(cut.trace!.lanes.map(({ name }) => name)),
+    );
   });
 
   test('of an empty range is refused', async () => {

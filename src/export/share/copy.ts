@@ -91,7 +91,7 @@ async function messagesOf(run: Run, extent: Extent): Promise<SourceMessage[]> {
 }
 
 async function reopen(files: InputFile[], type: string | undefined): Promise<Contents | undefined> {
-  const [profile] = (await openFiles(files, { type })).profiles;
+  const [profile] = (await openFiles(files, { type, isOneRun: true })).profiles;
   return profile?.recordings.find(({ key }) => key === profile.defaultRecording)?.load();
 }
 

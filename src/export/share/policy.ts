@@ -73,5 +73,5 @@ export const STRUCTURAL_ATTRIBUTES: ReadonlySet<string> = new Set([
 ]);
 
 /** Of Chrome JSON: the keys beside `traceEvents` that are shared, and the argument in which PyTorch records values. */
-export const SHARED_HEADER_KEYS = ['displayTimeUnit', 'baseTimeNanoseconds', 'deviceProperties'];
+export const SHARED_HEADER_KEYS = ['displayTimeUnit', 'baseTimeNanoseconds', 'deviceProperties', 'stepscope'];
 export const PRIVATE_ARGUMENT = 'Concrete Inputs';

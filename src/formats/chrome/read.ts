@@ -54,11 +54,15 @@ async function readFrom(
     recordCount: collector.slices,
     counters: counters.filter(({ isShown }) => isShown).map(({ counter }) => counter),
     steps:
-      header.exported?.steps.map(({ name, startNs, endNs }) => ({
-        name,
-        startNs: toAxis(startNs),
-        endNs: toAxis(endNs),
-      })) ?? stepsOf(marks, shiftNs, built.trace.spanNs),
+      header.exported?.steps
+        .map(({ name, startNs, endNs }) => ({
+          name,
+          startNs: toAxis(startNs),
+          endNs: toAxis(endNs),
+        }))
+        // A copy that is cut to a range still lists every step.
+        .filter(({ startNs, endNs }) => endNs >= 0 && startNs <= built.trace.spanNs) ??
+      stepsOf(marks, shiftNs, built.trace.spanNs),
   };
 
   const eventsInFile = lazy(() => eventsInPushOrder(built));

@@ -135,7 +135,7 @@ function figuresOf(pipeline: Pipeline, now: Prediction): PipelineFigures {
     bottleneck: bottleneck && {
       fold: nodes[bottleneck.node].fold,
       head: nodes[bottleneck.head].fold,
-      title: nodeTitle(pipeline.nodes[pipeline.folds[nodes[bottleneck.node].fold][0]]),
+      title: nodeTitle(pipeline.nodes[bottleneck.node]),
     },
     waitNs: outputTimeNs(nodes, gapNs ?? 0),
     bufferBytes: maxBufferedBytes(nodes),

@@ -27,6 +27,8 @@ export interface PipelineNode {
   inputs: number[];
   /** Index into `Pipeline.folds`. */
   fold: number;
+  /** The id of its fold's first node, which is the one that the user sees. */
+  foldId: number;
   autotune: boolean;
   /** Whether its time counts towards a stage. */
   timed: boolean;
@@ -92,8 +94,8 @@ export function ratioOf(node: PipelineNode, nodes: readonly PipelineNode[]): num
 }
 
 /** "ParallelMapV2 #5": names repeat, ids do not. */
-export function nodeTitle(node: Pick<PipelineNode, 'name' | 'id'>): string {
-  return `${node.name} #${node.id}`;
+export function nodeTitle(node: { name: string; id: number; foldId?: number }): string {
+  return `${node.name} #${node.foldId ?? node.id}`;
 }
 
 /** What the pipeline hands to its consumer, in the singular and the plural. */
@@ -144,6 +146,7 @@ function readNode(record: ModelProto_Node, id: number, parent: number): Pipeline
     parent,
     inputs: [],
     fold: 0,
+    foldId: id,
     autotune: record.autotune,
     timed: false,
     elements: amount(record.numElements),
@@ -193,6 +196,7 @@ function foldCopies(nodes: PipelineNode[]): number[][] {
       foldByPath.set(path, fold);
       folds[fold].push(input);
       nodes[input].fold = fold;
+      nodes[input].foldId = nodes[folds[fold][0]].id;
     });
   }
   return folds;

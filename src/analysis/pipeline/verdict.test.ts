@@ -43,6 +43,15 @@ test.each(
   expect(errorOf(elementsPerSecond, planted.batches_per_second_fixed)).toBeLessThan(0.2);
 });
 
+test('names copies under an interleave as their row does, though a later copy costs most', () => {
+  const [cheap, dear] = [1, 3].map((ms) => map(50, 50 * ms * MS, source(50, 0)));
+  const model = buildModel(node('Interleave', NodeClass.INTERLEAVE_MANY, 100, 0, {}, source(2, 0), cheap, dear));
+  const { rows, verdict, predicted } = pipelineReport(model, {});
+  const title = `Map #${rows.find(({ name }) => name === 'Map')!.id}`;
+  expect(verdict.sentence).toContain(`the 2 running copies of ${title}.`);
+  expect(predicted.bottleneck?.title).toBe(title);
+});
+
 test('a healthy pipeline is not input-bound and needs no fix', () => {
   expect(pipelineVerdict(fixture('healthy'))).toMatchObject({ inputBound: false, fixes: [], warnings: [] });
 });

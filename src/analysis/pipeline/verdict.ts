@@ -44,7 +44,7 @@ function sentenceOf(pipeline: Pipeline, now: Prediction): string {
   const copies = pipeline.folds[slow.fold].filter(
     (index) => nodes[index].timed && now.times.head[index] === bottleneck.head,
   ).length;
-  const where = copies > 1 ? `${nodeTitle(slow)} and its ${plural(copies - 1, 'copy', 'copies')}` : nodeTitle(slow);
+  const where = copies > 1 ? `the ${copies} running copies of ${nodeTitle(slow)}` : nodeTitle(slow);
   const share = `${formatPercent(bottleneck.share)} of it in ${slow === nodes[bottleneck.head] ? 'that node' : where}`;
   const stage = `the slowest stage ends at ${head} and takes ${formatDuration(bottleneck.stageNs)} per ${one}, ${share}`;
   if (gapNs === null) {

@@ -79,10 +79,11 @@ function Cell({ label, children }: { label: string; children: ReactNode }): Reac
 }
 
 function BufferFill({ row: { bufferedElements, bufferCapacity } }: { row: FoldRow }): ReactNode {
-  if (bufferCapacity === 0)
-    return bufferedElements > 0 ? formatCount(bufferedElements) : <span className="muted">–</span>;
   // A fused map and batch with few calls has room for part of a batch, and still holds a whole one.
   const capacity = Math.ceil(bufferCapacity);
+  // The file gives no capacity for a synchronous node, and the autotuner's figure for a fused one can be too low.
+  if (capacity === 0 || bufferedElements > capacity)
+    return bufferedElements > 0 ? formatCount(bufferedElements) : <span className="muted">–</span>;
   return (
     <span className={styles.fill}>
       {formatCount(bufferedElements)} of {formatNumber(capacity)}

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { FaultyNode } from '../analysis/registry/check/check.ts';
-import { CHECK_LIMITS, isProblem, outcomeOf } from '../analysis/registry/check/outcome.ts';
+import { CHECK_LIMITS, conclusionOf, isProblem, outcomeOf } from '../analysis/registry/check/outcome.ts';
 import type { CheckReport } from '../engine/queries/registry.ts';
 import { InputError } from '../model/errors.ts';
 import { formatCount, plural } from '../model/units.ts';
@@ -63,7 +63,7 @@ function asJson({ causes, nodeCount, functionCount, caveats }: CheckReport): obj
 function asText(report: CheckReport): string[] {
   const { headline, scope } = outcomeOf(report);
   return [
-    `${headline}: checked ${scope} against ${report.runtime.title}.`,
+    `${headline}: checked ${scope} against ${report.runtime.title}. ${conclusionOf(report)}`.trim(),
     ...report.causes.flatMap(({ severity, message, remedy, nodes, count }) => [
       '',
       `${severity}: ${message} (${plural(count, 'node')})`,

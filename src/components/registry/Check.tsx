@@ -1,7 +1,13 @@
 import { CircleCheck, FolderOpen, OctagonAlert, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { FaultyNode } from '../../analysis/registry/check/check.ts';
-import { CHECK_LIMITS, isProblem, outcomeOf, SEVERITY_MEANINGS } from '../../analysis/registry/check/outcome.ts';
+import {
+  CHECK_LIMITS,
+  conclusionOf,
+  isProblem,
+  outcomeOf,
+  SEVERITY_MEANINGS,
+} from '../../analysis/registry/check/outcome.ts';
 import type { CheckReport } from '../../engine/queries/registry.ts';
 import { searchMatcher } from '../../model/search.ts';
 import { plural } from '../../model/units.ts';
@@ -62,8 +68,9 @@ function Report({ report }: { report: CheckReport }): ReactNode {
       <header className={styles.outcome} data-worst={worst}>
         <Icon size={18} aria-hidden />
         <h2>{headline}</h2>
-        <p>
-          Checked {scope} against {report.runtime.title}. <span className="muted">{CHECK_LIMITS}</span>
+        {worst && <p>{conclusionOf(report)}</p>}
+        <p className="muted">
+          Checked {scope} against {report.runtime.title}. {CHECK_LIMITS}
         </p>
       </header>
       {report.caveats.map((caveat) => (

@@ -37,6 +37,7 @@ open("pipeline.pb", "wb").write(model.SerializeToString())`,
   registry: {
     title: 'Op registry',
     code: `from tensorflow.python.client import pywrap_tf_session as c_api
+# In TensorFlow 1: from tensorflow.python import pywrap_tensorflow as c_api
 open("ops.pb", "wb").write(c_api.TF_GetBuffer(c_api.TF_GetAllOpList()))`,
   },
   jax: {

@@ -1,6 +1,6 @@
 import { sum } from 'd3-array';
-import { plural } from '../../../model/units.ts';
-import type { Severity } from './faults.ts';
+import { formatCount, plural } from '../../../model/units.ts';
+import type { FaultKind, Severity } from './faults.ts';
 
 export const SEVERITY_MEANINGS: Record<Severity, string> = {
   error: 'The runtime refuses the graph.',
@@ -13,11 +13,27 @@ export const CHECK_LIMITS = 'An op list shows neither kernels nor devices, so th
 interface Counted {
   nodeCount: number;
   functionCount: number;
-  causes: { severity: Severity; count: number }[];
+  causes: { kind: FaultKind; severity: Severity; count: number }[];
 }
 
 export function isProblem(cause: { severity: Severity }): boolean {
   return cause.severity !== 'note';
+}
+
+/** What the problems come to, and the one step that mends the most of them. Empty when there are none. */
+export function conclusionOf({ causes }: Counted): string {
+  const problems = causes.filter(isProblem);
+  if (problems.length === 0) return '';
+  const count = (among: Counted['causes']): number => sum(among, (cause) => cause.count);
+  const errors = count(problems.filter(({ severity }) => severity === 'error'));
+  const strippable = count(problems.filter(({ kind }) => kind === 'strippable-attribute'));
+  const outlook =
+    errors > 0
+      ? `This runtime will refuse the model, for ${plural(errors, 'error')}.`
+      : 'This runtime may refuse the model.';
+  if (strippable === 0) return outlook;
+  const mended = strippable === count(problems) ? 'every problem' : `${formatCount(strippable)} of the problems`;
+  return `${outlook} Exporting with strip_default_attrs=True mends ${mended}.`;
 }
 
 /** "12 problems from 3 causes", and what was checked: "179 nodes and 2 functions". */

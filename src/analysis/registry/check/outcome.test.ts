@@ -1,0 +1,21 @@
+import { expect, it } from 'vitest';
+import { conclusionOf } from './outcome.ts';
+
+const strippable = { kind: 'strippable-attribute', severity: 'warning', count: 3 } as const;
+const unknownOp = { kind: 'unknown-op', severity: 'error', count: 2 } as const;
+const note = { kind: 'deprecated-op', severity: 'note', count: 9 } as const;
+
+it.each([
+  [[note], ''],
+  [
+    [strippable, note],
+    'This runtime may refuse the model. Exporting with strip_default_attrs=True mends every problem.',
+  ],
+  [[unknownOp], 'This runtime will refuse the model, for 2 errors.'],
+  [
+    [unknownOp, strippable],
+    'This runtime will refuse the model, for 2 errors. Exporting with strip_default_attrs=True mends 3 of the problems.',
+  ],
+])('concludes a check: %#', (causes, conclusion) => {
+  expect(conclusionOf({ nodeCount: 9, functionCount: 0, causes })).toBe(conclusion);
+});

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { ROOT_BOX } from '../../layout/graph/geometry.ts';
+import { DETAIL } from '../../render/graph/frame.ts';
 import { boxAt, type Scene } from '../../render/graph/scene.ts';
 import { showGraph, useGraphView } from '../../store/views/graph.ts';
 import { Button } from '../ui/Button.tsx';
@@ -7,7 +8,7 @@ import styles from './graph.module.css';
 
 interface BreadcrumbsProps {
   scene: Scene;
-  /** The picked box; without one, the trail leads to the scope in the middle of the screen. */
+  /** The picked box; without one, the trail leads to the scope in the middle of the screen, if its ops can be read. */
   cursor: number;
   titleOf: (graph: string | null) => string;
   onPick: (box: number) => void;
@@ -17,7 +18,9 @@ export function Breadcrumbs({ scene, cursor, titleOf, onPick }: BreadcrumbsProps
   const { boxes } = scene.outline;
   const graph = useGraphView((state) => state.graph);
   const callers = useGraphView((state) => state.callers);
-  const middle = useGraphView(({ camera }) => (camera ? boxAt(scene, camera.x, camera.y) : -1));
+  const middle = useGraphView(({ camera }) =>
+    camera && camera.scale >= DETAIL.labels ? boxAt(scene, camera.x, camera.y) : -1,
+  );
   const trail: number[] = [];
   for (let box = cursor > 0 ? cursor : middle; box > ROOT_BOX; box = boxes.parent[box]) {
     if (cursor > 0 || boxes.isOpen[box]) trail.unshift(box);

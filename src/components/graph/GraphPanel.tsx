@@ -9,7 +9,7 @@ import { useQuery } from '../../store/use-query.ts';
 import { useSides } from '../../store/views/compare.ts';
 import { useGraphView, type GraphViewState } from '../../store/views/graph.ts';
 import { Note, Section } from '../ui/content.tsx';
-import { Segmented } from '../ui/controls.tsx';
+import { InPalette, Segmented } from '../ui/controls.tsx';
 import { FIRST_PAGE } from '../ui/DataTable.tsx';
 import { Facts, Figures } from '../ui/Facts.tsx';
 import styles from './graph.module.css';
@@ -37,19 +37,21 @@ export function GraphPanel({ info, panel }: { info: GraphInfo; panel: Panel }): 
   ] as const;
   return (
     <section className={styles.panel} aria-label="Graph analysis">
-      <header>
-        <Segmented
-          label="Analysis"
-          hideLabel
-          value={panel}
-          options={options}
-          onChange={(next) => useGraphView.setState({ panel: next })}
-        />
-      </header>
-      {panel === 'path' && <PathPanel info={info} />}
-      {panel === 'chain' && <ChainPanel />}
-      {panel === 'ranking' && <RankingPanel graph={info.key} />}
-      {panel === 'totals' && <TotalsPanel info={info} />}
+      <InPalette value>
+        <header>
+          <Segmented
+            label="Analysis"
+            hideLabel
+            value={panel}
+            options={options}
+            onChange={(next) => useGraphView.setState({ panel: next })}
+          />
+        </header>
+        {panel === 'path' && <PathPanel info={info} />}
+        {panel === 'chain' && <ChainPanel />}
+        {panel === 'ranking' && <RankingPanel graph={info.key} />}
+        {panel === 'totals' && <TotalsPanel info={info} />}
+      </InPalette>
     </section>
   );
 }

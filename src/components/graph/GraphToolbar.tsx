@@ -9,7 +9,7 @@ import { ask } from '../../store/engine.ts';
 import { select, useFocus } from '../../store/focus.ts';
 import { attempt } from '../../store/notices.ts';
 import { useTarget } from '../../store/use-query.ts';
-import { chooseMetric, showGraph, useGraphView } from '../../store/views/graph.ts';
+import { chooseMetric, NO_FILTERS, showGraph, useGraphView } from '../../store/views/graph.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Segmented, Select, Spacer, Toolbar } from '../ui/controls.tsx';
 import { Menu } from '../ui/overlays.tsx';
@@ -59,6 +59,8 @@ export function GraphToolbar({
       keys: ['N'],
       run: () => set({ focus: selection && !focus ? { kind: 'neighbours', origin: selection, depth: 2 } : null }),
     },
+    { title: 'Show or hide the critical path, ranking and totals', run: togglePanel },
+    { title: 'Clear the filters', run: () => set(NO_FILTERS) },
     ...exports.map(({ label, run }) => ({ title: `Export the graph as ${label}`, run })),
   ]);
 

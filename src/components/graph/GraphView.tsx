@@ -1,7 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { GraphInfo } from '../../engine/graph/info.ts';
 import { useQuery } from '../../store/use-query.ts';
-import { NO_FILTERS, useGraphView } from '../../store/views/graph.ts';
+import { NO_FILTERS, setAllOpen, useGraphView } from '../../store/views/graph.ts';
 import { warmLayoutWorker } from '../../worker/layout-client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Spinner, ViewFrame } from '../ui/content.tsx';
@@ -24,9 +24,9 @@ export default function GraphView(): ReactNode {
   if (info === undefined) return <Spinner label="Reading the graph" />;
   if (info !== null) return <OpenGraph info={info} />;
   return (
-    <EmptyState title="This profile holds no graph" capture={['runMetadata', 'graph']}>
-      A graph comes from a cost graph, a GraphDef, a SavedModel, or step stats that name each op’s inputs. Record one,
-      and drop it here with or without this file.
+    <EmptyState title="This profile holds no graph" capture={['graph', 'runMetadata']}>
+      A graph comes from a cost graph, a GraphDef, a SavedModel, or step stats that name each op’s inputs. Record one
+      like this. Drop it together with a trace of the same model to see the times on it.
     </EmptyState>
   );
 }
@@ -72,13 +72,8 @@ function Waiting({ scene }: { scene: ShownScene | null }): ReactNode {
     return () => clearTimeout(timer);
   }, []);
   const cancel = (): void => {
-    const { timing: _timing, ...last } = scene?.shape ?? {
-      timing: null,
-      flat: false,
-      allOpen: false,
-      opened: [],
-      closed: [],
-    };
+    if (!scene) return setAllOpen(false);
+    const { timing: _timing, ...last } = scene.shape;
     useGraphView.setState(last);
   };
   return (

@@ -7,8 +7,8 @@ import { useCanvas } from '../ui/use-canvas.ts';
 import styles from './graph.module.css';
 import type { Stage } from './stage.ts';
 
-const LONGEST_SIDE_CSS_PX = 170;
-const SHORTEST_SIDE_CSS_PX = 56;
+const LONGEST_SIDE_CSS_PX = 132;
+const SHORTEST_SIDE_CSS_PX = 48;
 
 /** The whole picture, and the part on screen. It shows only while they differ, and stretches a very narrow picture. */
 export function Minimap({ scene, stage }: { scene: Scene; stage: Stage }): ReactNode {

@@ -5,6 +5,7 @@ import {
   PARALLELISM_DEFINITION,
 } from '../../analysis/graph/critical-path.ts';
 import { WEIGHT_SOURCES } from '../../analysis/graph/weights.ts';
+import { formatMeasured } from '../../engine/graph/figures.ts';
 import type { GraphInfo } from '../../engine/graph/info.ts';
 import { formatDuration, formatNumber, plural } from '../../model/units.ts';
 import { useQuery } from '../../store/use-query.ts';
@@ -65,7 +66,7 @@ export function PathPanel({ info }: { info: GraphInfo }): ReactNode {
         {path.cutEdges > 0 && <Note>{LOOPS_CUT_NOTE}</Note>}
         <div className={styles.wrap}>
           <Checkbox
-            label="Light it"
+            label="Light the path"
             checked={lightPath}
             onChange={(checked) => useGraphView.setState({ lightPath: checked })}
           />
@@ -81,7 +82,7 @@ export function PathPanel({ info }: { info: GraphInfo }): ReactNode {
         label="Critical path, in order"
         list={path}
         onPage={setPage}
-        value={{ title: 'Time', format: formatDuration }}
+        value={{ title: 'Time', format: path.source === 'measured' ? formatMeasured : formatDuration }}
       />
     </>
   );

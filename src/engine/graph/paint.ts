@@ -73,10 +73,9 @@ export function paintOf(
 
   const pathNodes = (timing && timedPath(subject, timing)?.path.nodes) ?? new Uint32Array(0);
   const steps = new Set<number>();
-  for (let at = 1; at < pathNodes.length; at++) {
-    const [from, to] = [boxOfNode[pathNodes[at - 1]], boxOfNode[pathNodes[at]]];
-    if (from >= 0 && to >= 0) steps.add(from * boxes.count + to);
-  }
+  // The path stays lit past a node that is not drawn.
+  const pathBoxes = Int32Array.from(pathNodes, (node) => boxOfNode[node]).filter((box) => box >= 0);
+  for (let at = 1; at < pathBoxes.length; at++) steps.add(pathBoxes[at - 1] * boxes.count + pathBoxes[at]);
   const linkOnPath = new Uint8Array(links.count);
   const connectionOnPath = Uint8Array.from(connections.from, (from, connection) =>
     Number(steps.has(from * boxes.count + connections.to[connection])),

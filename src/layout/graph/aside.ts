@@ -13,6 +13,8 @@ export const HUB_DEGREE = 20;
 const VARIABLE_OP = /^(VarHandleOp|_VarHandlesOp|Variable|VariableV2)$/;
 const READ_OP = /^(ReadVariableOp|VarIsInitializedOp|IsVariableInitialized)$/;
 const READ_NAME = /(^|\/)(read|ReadVariableOp(_\d+)?)$/;
+/** A tf.function names each variable that it captures after the input that first takes it. */
+const CAPTURED_NAME = /_resource(_\d+)?$/;
 const INPUT_OP = /^(_Arg|_DeviceArg|Placeholder|PlaceholderV2)$/;
 
 /** For each node, its index in `ASIDE_KINDS`, or -1. Names stand in for op types where the file has none. */
@@ -33,7 +35,8 @@ export const asideKinds = memoize((graph: Graph): Int8Array => {
     if (dataInputs[node] > 0 || kinds[node] >= 0) continue;
     const op = strings.get(graph.op[node]);
     const dtype = outputs.start[node] < outputs.start[node + 1] ? strings.get(outputs.dtype[outputs.start[node]]) : '';
-    const holdsState = (op === '' || INPUT_OP.test(op)) && /^resource$|_ref$/.test(dtype) && !/iterator/i.test(name);
+    const isHandle = dtype ? /^resource$|_ref$/.test(dtype) : CAPTURED_NAME.test(name);
+    const holdsState = (op === '' || INPUT_OP.test(op)) && isHandle && !/iterator/i.test(name);
     if (name === '_SOURCE' || name === '_SINK') kinds[node] = TERMINAL;
     else if (op ? op === 'Const' || op === 'HostConst' : /^ConstantFolding\/|(^|\/)Const(_\d+)?$/.test(name))
       kinds[node] = CONSTANT;

@@ -5,7 +5,7 @@ import { plural } from '../../model/units.ts';
 import { Flow, type LinkShapes } from './geometry.ts';
 import { trunkOf, type Subgraph } from './subgraph.ts';
 
-/** A link of several kinds of edge takes the highest. `Indirect` passes through nodes that a filter hides. */
+/** A link of several kinds of edge takes the highest. `Indirect` passes through nodes that are not shown. */
 export const LinkKind = { Indirect: 0, Control: 1, Transfer: 2, Data: 3 } as const;
 
 /** What each of some lines carries. */

@@ -98,6 +98,21 @@ describe('what is shown', () => {
     expect(others(outlineOf(graph, { keep: 3 }))).toEqual(['two', 'x']);
   });
 
+  it('sets aside the variables that a tf.function captures, but not its iterator', async () => {
+    const graph = await buildGraph(
+      'dense_readvariableop_resource = _Arg()',
+      'iteratorgetnext_resource = _Arg()',
+      'get = ReadVariableOp(dense_readvariableop_resource)',
+      'y = Mul(iteratorgetnext_resource, get)',
+    );
+    expect(connectionTexts(outlineOf(graph))).toEqual(['iteratorgetnext_resource > y']);
+  });
+
+  it('hangs a node whose inputs are all set aside from the last node that they wait for', async () => {
+    const graph = await buildGraph('a = A()', 'b = A(a)', 'k = Const(^a, ^b)', 'loose = Neg(k)', 'held = Mul(a, k)');
+    expect(connectionTexts(outlineOf(graph))).toEqual(['a > b', 'a > held', 'b > loose']);
+  });
+
   it('shows a graph that is all clutter', async () => {
     expect(childLabels(outlineOf(await buildGraph('a = Const()', 'b = Const()')))).toEqual(['a', 'b']);
   });

@@ -15,7 +15,7 @@ export interface Subgraph {
   shownCount: number;
   from: Int32Array;
   to: Int32Array;
-  /** An index into `graph.edges`, or -1 for a path through nodes that a filter hides. */
+  /** An index into `graph.edges`, or -1 for a path through nodes that are not shown. */
   edge: Int32Array;
 }
 
@@ -62,6 +62,7 @@ export function subgraph(graph: Graph, { passes, bridge, broughtBack, keep }: Su
     if (bothShown) add(edges.from[index], edges.to[index], index);
   }
   if (bridge) bridgeHidden(graph, presence, (producer, consumer) => add(producer, consumer, -1));
+  else tetherLooseNodes(graph, presence, (producer, consumer) => add(producer, consumer, -1));
   const shownCount = presence.reduce((sum, state) => sum + Number(state === Presence.Shown), 0);
   return { graph, presence, shownCount, from: from.finish(), to: to.finish(), edge: edge.finish() };
 }
@@ -105,6 +106,27 @@ function bridgeHidden(graph: Graph, presence: Uint8Array, join: (from: number, t
     const nearest = [...found].sort((a, b) => depth[b] - depth[a]).slice(0, BRIDGED_ANCESTORS);
     if (isShown) for (const ancestor of nearest) join(ancestor, node);
     else ancestors.set(nearest, node * BRIDGED_ANCESTORS);
+  }
+}
+
+/** A node whose inputs are all set aside would float to the top. It hangs from the last shown node that they wait for. */
+function tetherLooseNodes(graph: Graph, presence: Uint8Array, join: (from: number, to: number) => void): void {
+  const { start, items } = incomingEdges(graph);
+  const { order, depth } = nodeFlow(graph);
+  const lastShown = new Int32Array(graph.nodeCount).fill(-1);
+  for (const node of order) {
+    let last = -1;
+    let isLoose = true;
+    for (let at = start[node]; at < start[node + 1]; at++) {
+      const producer = graph.edges.from[items[at]];
+      const shown = lastShown[producer];
+      if (presence[producer] === Presence.Shown) isLoose = false;
+      if (shown >= 0 && (last < 0 || depth[shown] > depth[last])) last = shown;
+    }
+    if (presence[node] === Presence.Aside) lastShown[node] = last;
+    if (presence[node] !== Presence.Shown) continue;
+    lastShown[node] = node;
+    if (isLoose && last >= 0) join(last, node);
   }
 }
 

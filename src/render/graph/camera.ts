@@ -18,6 +18,8 @@ const LEGIBLE_SCALE = 0.75;
 const OPENING_SCALE = 0.9;
 const NATURAL_SCALE = 1.1;
 const MARGIN_CSS_PX = 18;
+/** Clears the breadcrumbs above and the buttons below. */
+const END_MARGIN_CSS_PX = 40;
 
 export function viewOf({ x, y, scale }: Camera, { widthCssPx, heightCssPx }: Screen): Rect {
   const [width, height] = [widthCssPx / scale, heightCssPx / scale];
@@ -41,15 +43,14 @@ export function opening(whole: Rect, start: Rect, screen: Screen): Camera {
 /** Moves the view off empty space, as far as the picture can fill it. */
 function within(camera: Camera, whole: Rect, screen: Screen): Camera {
   const view = viewOf(camera, screen);
-  const margin = MARGIN_CSS_PX / camera.scale;
-  const clamp = (centre: number, start: number, size: number, seen: number): number =>
+  const clamp = (centre: number, start: number, size: number, seen: number, margin: number): number =>
     size + 2 * margin <= seen
       ? start + size / 2
       : Math.min(Math.max(centre, start - margin + seen / 2), start + size + margin - seen / 2);
   return {
     ...camera,
-    x: clamp(camera.x, whole.x, whole.width, view.width),
-    y: clamp(camera.y, whole.y, whole.height, view.height),
+    x: clamp(camera.x, whole.x, whole.width, view.width, MARGIN_CSS_PX / camera.scale),
+    y: clamp(camera.y, whole.y, whole.height, view.height, END_MARGIN_CSS_PX / camera.scale),
   };
 }
 

@@ -1,4 +1,4 @@
-import { least } from 'd3-array';
+import { least, sum } from 'd3-array';
 import { Flow, rectOf, Route } from '../../layout/graph/geometry.ts';
 import { LinkKind } from '../../layout/graph/links.ts';
 import { isLong } from '../../layout/graph/picture.ts';
@@ -147,9 +147,14 @@ function drawLabels({ surface, scene, view, litLinks }: Frame, bends: number[]):
       (other) => Math.abs(stray(other)),
     );
     if (link === undefined) continue;
-    const isCrowded = (side: number): boolean =>
-      stray(link) * side > 20 || fan.some((other) => (startX(other) - startX(link)) * side > 0);
-    const onRight = isCrowded(-1) && !(isCrowded(1) && stray(link) >= 0);
+    // A line that goes straight down would strike the label through; one that curves away only brushes it.
+    const clutter = (side: number): number =>
+      sum(fan, (other) => {
+        const gap = (startX(other) - startX(link)) * side;
+        if (other === link) return Number(stray(link) * side > 20);
+        return gap <= 0 ? 0 : Math.abs(stray(other)) < 20 ? 3 : 1;
+      });
+    const onRight = clutter(1) < clutter(-1);
     const { x, y, width, height } = rectOf(scene.picture.boxes, box);
     const text = fitter.fit(
       links.labels[links.label[link]],

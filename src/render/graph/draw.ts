@@ -1,5 +1,5 @@
 import { formatFigure } from '../../engine/graph/figures.ts';
-import { HEADER_HEIGHT, rectOf, type Rect } from '../../layout/graph/geometry.ts';
+import { HEADER_HEIGHT, rectOf, ROOT_BOX, type Rect } from '../../layout/graph/geometry.ts';
 import { Mark, MARK_WIDTH } from '../../layout/graph/outline.ts';
 import { textFitter } from '../text.ts';
 import { canvasFont } from '../theme.ts';
@@ -17,6 +17,8 @@ const PADDING = 9;
 export const CHEVRON_WIDTH = 22;
 const DIMMED = 0.25;
 const SMALLEST_BOX_PX = 2;
+const THREAD_WIDTH_PX = 240;
+const MARGIN_TITLE_WIDTH_PX = 140;
 const MOST_LABELS = 900;
 
 export const MARKS = [
@@ -38,8 +40,12 @@ export function drawGraph(frame: Frame): void {
   drawLinks(frame);
   const labelled = frame.scale >= DETAIL.labels && (closed.length <= MOST_LABELS || budget === Infinity);
   for (const box of closed) drawClosedBox(frame, box, labelled);
-  const titles: Rect[] = [];
-  for (const box of open) drawTitle(frame, box, titles);
+  const isThread = frame.scale < DETAIL.borders && picture.boxes.width[ROOT_BOX] * frame.scale < THREAD_WIDTH_PX;
+  const [titles, marginTitles]: Rect[][] = [[], []];
+  for (const box of open) {
+    drawTitle(frame, box, titles);
+    if (isThread) drawMarginTitle(frame, box, marginTitles);
+  }
   if (hovered > 0 && hovered !== selected) drawRing(frame, hovered, 1.25);
   if (selected > 0) drawRing(frame, selected, 2.5);
 }
@@ -103,6 +109,31 @@ function drawTitle(frame: Frame, box: number, drawn: Rect[]): void {
       fill: theme.textMuted,
       halo,
     });
+}
+
+/** Seen from afar a long model is a thread. Its outermost scopes are then named on its left, and theirs on its right. */
+function drawMarginTitle(frame: Frame, box: number, drawn: Rect[]): void {
+  const { surface, scene, view, scale } = frame;
+  const { theme, outline, picture, paint } = scene;
+  const { parent, label } = outline.boxes;
+  const { y, height } = placeOf(frame, box);
+  const zoom = Math.round(1 / scale);
+  const lineHeight = 14 * zoom;
+  const isOutermost = parent[box] === ROOT_BOX;
+  if (height < lineHeight || !(isOutermost || parent[parent[box]] === ROOT_BOX)) return;
+  const x = (isOutermost ? -12 * zoom : picture.boxes.width[ROOT_BOX] + 10 * zoom) - view.x;
+  const [top, bottom] = [Math.max(y, 0) + zoom, Math.min(y + height, view.height) - zoom];
+  const bracket = { x, y: top, width: 2 * zoom, height: bottom - top };
+  if (drawn.some((other) => other.x === x && other.y < bottom && top < other.y + other.height)) return;
+  drawn.push(bracket);
+  surface.rect(bracket, 0, { fill: theme.borderStrong });
+  const fitter = textFitter(CAPTION_FONT);
+  const text =
+    `${fitter.fit(label[box], MARGIN_TITLE_WIDTH_PX)}  ${formatFigure(paint.figure, paint.values[box])}`.trim();
+  surface.text(text, x + (isOutermost ? -6 - fitter.widthCssPx(text) : 8) * zoom, (top + bottom) / 2 + 4 * zoom, {
+    font: canvasFont(11 * zoom),
+    fill: isOutermost ? theme.text : theme.textMuted,
+  });
 }
 
 function drawChevron(

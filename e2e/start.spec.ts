@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { examplePath, fixturePath } from '../test/files.ts';
+import { OLD_OPS } from '../test/registries.ts';
 import {
   chooseFiles,
   expect,
@@ -122,6 +123,27 @@ test('a worker that dies is reported and replaced', async ({ page }) => {
   await expect(page.getByRole('alert')).toContainText('worker stopped');
   await selectCostliest(page);
   await expect(inspector(page).getByRole('region', { name: 'Outputs' })).toBeVisible();
+});
+
+test('the palette reaches an option of the toolbar, and an op of a registry', async ({ page }) => {
+  const choose = async (text, option) => {
+    await page.keyboard.press('ControlOrMeta+k');
+    await page.getByPlaceholder('Type an action').fill(text);
+    await page.getByRole('option', { name: option, exact: true }).click();
+  };
+  await open(page, upload('ops', OLD_OPS));
+  await choose('flag depr', 'Flag: deprecated');
+  await expect(page.getByRole('article', { name: 'Op Shrink' })).toBeVisible();
+  await choose('stac', 'Stack');
+  await expect(page.getByRole('article', { name: 'Op Stack' })).toBeVisible();
+});
+
+test("a phone shows the table's rows, and the summary below them", async ({ page }) => {
+  await page.setViewportSize({ width: 390, height: 780 });
+  await open(page, fixturePath('mlp.run_metadata.pb'), 'ops');
+  await expect(page.getByRole('rowgroup').getByRole('row').nth(3)).toBeInViewport();
+  await expect(page.getByRole('tab', { name: 'Raw' })).toBeInViewport({ ratio: 1 });
+  await expect(inspector(page).getByRole('heading', { name: 'Summary' })).toBeInViewport();
 });
 
 test('the palette reaches views and ops, and ? lists the keys', async ({ page }) => {

@@ -22,7 +22,7 @@ export default function Workspace(): ReactNode {
   const inspectorShown = useInspectorShown();
   const narrow = useNarrow();
   const main = (
-    <main className={styles.main} id="view" role="tabpanel" aria-label={VIEWS[view].title}>
+    <main className={styles.main} id="view" data-view={view} role="tabpanel" aria-label={VIEWS[view].title}>
       <Split
         key={key}
         direction="vertical"

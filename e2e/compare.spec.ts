@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { stepscope } from '../test/cli.ts';
 import { examplePath } from '../test/files.ts';
-import { expect, expectState, open, searchBox, test } from './page.ts';
+import { expect, expectState, inspector, open, searchBox, test } from './page.ts';
 
 const BEFORE = examplePath('convnet_before.run_metadata.pb');
 const AFTER = examplePath('convnet_after.run_metadata.pb');
@@ -57,6 +57,13 @@ test.describe('the page', () => {
     await expect(picked(page)).toContainText('dense/MatMul → dense_1/MatMul');
     await page.keyboard.press('w');
     await expect(timeline(page, 'Before')).not.toContainText('1 ms in view');
+
+    await expect(inspector(page).getByRole('radio', { name: 'Before' })).toBeChecked();
+    await expect(inspector(page)).toContainText(/a\.pbtxt.*dense\/MatMul.*400 µs/);
+    await inspector(page).getByRole('radio', { name: 'After' }).click();
+    await expect(inspector(page)).toContainText(/b\.pbtxt.*dense_1\/MatMul.*900 µs/);
+    await expect(picked(page)).toContainText('400 µs → 900 µs');
+    await expect(timeline(page, 'Before')).toContainText(/\d µs in view/);
   });
 
   test('offers the steps of a lone profile, and tells their change from noise', async ({ page }) => {

@@ -21,7 +21,7 @@ test('a healthy step has a breakdown and no findings', async ({ page }) => {
 test('a finding leads to its op in the Ops view', async ({ page }) => {
   await open(page, examplePath('convnet_after.run_metadata.pb'));
   await expect(findings(page).getByRole('listitem')).toHaveText([
-    /^block3\/Conv2D takes 27\.7 ms, \d+% of the computing/,
+    /^block3\/Conv2D takes 27\.7\sms, \d+% of the computing/,
   ]);
   await findings(page).getByRole('button', { name: 'Show the ops by time' }).press('Enter');
   await expect(tab(page, 'Ops')).toHaveAttribute('aria-selected', 'true');
@@ -46,4 +46,5 @@ test("a pipeline's bottleneck is a finding", async ({ page }) => {
   await findings(page).getByRole('button', { name: 'Show the pipeline' }).click();
   await expect(tab(page, 'Pipeline')).toHaveAttribute('aria-selected', 'true');
   await expect(page.getByText('runs only 2 calls at a time')).toHaveCount(1);
+  await expect(findings(page)).toHaveCount(0);
 });

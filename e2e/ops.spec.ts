@@ -56,6 +56,17 @@ test('exports the table as CSV that cannot run a formula, and the view as PNG', 
   expect((await exportAs(page, 'View as PNG')).bytes.subarray(1, 4).toString()).toBe('PNG');
 });
 
+test('keeps the names in sight in a narrow window, and leaves out columns that repeat the total', async ({ page }) => {
+  await page.setViewportSize({ width: 1024, height: 768 });
+  await open(page, RESNET, 'ops');
+  await page.getByRole('columnheader', { name: 'Output' }).scrollIntoViewIfNeeded();
+  await expect(rowsOf(page, 'Ops').first().getByRole('gridcell').first()).toBeInViewport({ ratio: 1 });
+  await expect(page.getByRole('region', { name: 'Runs' }).getByRole('img', { name: /^53 runs/ })).toBeVisible();
+  await expect(page.getByRole('columnheader', { name: 'Median' })).toHaveCount(1);
+  await groupBy(page, 'Node');
+  await expect(page.getByRole('columnheader', { name: 'Median' })).toHaveCount(0);
+});
+
 test('says what to capture for a file without timings', async ({ page }) => {
   await open(page, examplePath('low_parallelism_map.model.pb'), 'ops');
   await expect(page.getByRole('heading', { name: 'No timings in this file' })).toBeVisible();

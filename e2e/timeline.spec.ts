@@ -221,3 +221,27 @@ test('steps have a track, and the view and the trace are exported', async ({ pag
   const { traceEvents } = JSON.parse((await exported('The trace as Chrome JSON')).toString());
   expect(traceEvents.filter(({ ph }) => ph === 'X').length).toBeGreaterThan(4000);
 });
+
+test.describe('on a touch screen', () => {
+  test.use({ hasTouch: true });
+
+  test('a pinch zooms about the fingers, one finger pans, and a tap selects', async ({ page }) => {
+    await open(page, CPU_STEP);
+    const screen = await page.context().newCDPSession(page);
+    const touch = async (type, ...shares) => {
+      const points = await Promise.all(shares.map((share) => pointIn(page, 'ops', share)));
+      await screen.send('Input.dispatchTouchEvent', { type, touchPoints: points.map(([x, y], id) => ({ x, y, id })) });
+    };
+    await touch('touchStart', 0.4, 0.6);
+    await touch('touchMove', 0.3, 0.7);
+    await touch('touchEnd');
+    await expectView(page, '25.0 ms', '75.0 ms');
+    await touch('touchStart', 0.7);
+    await touch('touchMove', 0.3);
+    await touch('touchEnd');
+    await expectView(page, '45.0 ms', '95.0 ms');
+    await expect(selectedHeading(page)).toHaveCount(0);
+    await page.touchscreen.tap(...(await pointIn(page, 'ops', 0.9)));
+    await expect(selectedHeading(page)).toHaveText('loss');
+  });
+});

@@ -61,6 +61,18 @@ export function isOpList({ type }: OpenProfile): boolean {
   return type === 'tensorflow.OpList';
 }
 
+/** Changes the profile or step under a comparison, which stays as it is. */
+export function showTarget(target: Target): void {
+  const { compare, compareTime } = takeSnapshot();
+  const { search } = useFocus.getState();
+  const profile = useSession.getState().profiles.find(({ id }) => id === target.profileId);
+  if (!profile) return;
+  showProfile(profile);
+  if (useSession.getState().target?.step !== target.step) showStep(target.step);
+  restoreSnapshot({ ...takeSnapshot(), compare: compare ?? {}, compareTime: compareTime ?? {} });
+  useFocus.setState({ search });
+}
+
 function suitedView({ has }: OpenProfile, open: OpenProfile[]): ViewName {
   if (has.trace) return 'timeline';
   if (has.graph) return has.registry || open.some(isOpList) ? 'registry' : 'graph';

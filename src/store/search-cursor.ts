@@ -1,5 +1,7 @@
 import { useEffect, useRef } from 'react';
 import { create } from 'zustand';
+import { useFocus } from './focus.ts';
+import { attempt } from './notices.ts';
 
 export interface SearchCursor {
   /** `null` while there is no search, or no answer yet. */
@@ -29,4 +31,23 @@ export function useSearchCursor({ count, position, step }: SearchCursor, enabled
     });
     return () => useSearchStatus.setState(NO_CURSOR, true);
   }, [count, position, steps, enabled]);
+}
+
+/** The cursor of a table that the search filters: stepping picks the next row, and wraps round. */
+export function useRowCursor(
+  rowCount: number | undefined,
+  pickedIndex: number | undefined,
+  pickAt: (index: number) => Promise<void>,
+): void {
+  const isSearching = useFocus((focus) => focus.search.trim() !== '');
+  const position = pickedIndex !== undefined && pickedIndex >= 0 ? pickedIndex : null;
+  useSearchCursor({
+    count: isSearching ? (rowCount ?? null) : null,
+    position,
+    step(direction) {
+      if (!rowCount) return;
+      const index = ((position ?? Math.min(-direction, 0)) + direction + rowCount) % rowCount;
+      attempt('Could not select it', () => pickAt(index));
+    },
+  });
 }

@@ -5,6 +5,7 @@ import type { PeakChange } from './memory.ts';
 import type { Verdict } from './noise.ts';
 import type { Overview } from './overview.ts';
 import type { Basis } from './reading.ts';
+import type { SideName } from './sides.ts';
 import type { ChangeRow } from './table.ts';
 
 export const BASES: Record<Basis, { step: string; stepDefinition: string; timeDefinition: string; noun: string }> = {
@@ -28,6 +29,8 @@ export const BASES: Record<Basis, { step: string; stepDefinition: string; timeDe
     noun: 'iterator',
   },
 };
+
+export const SIDE_TITLES: Record<SideName, string> = { before: 'Before', after: 'After' };
 
 export const VERDICTS: Record<Verdict, string> = {
   slower: 'slower',

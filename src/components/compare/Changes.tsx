@@ -1,15 +1,14 @@
 import { useState, type ReactNode } from 'react';
-import type { SideName } from '../../analysis/compare/sides.ts';
 import type { ChangeRow } from '../../analysis/compare/table.ts';
 import type { Sides } from '../../engine/comparison.ts';
 import type { CompareOutline, CompareQuery } from '../../engine/queries/compare.ts';
 import { ask } from '../../store/engine.ts';
 import { select, useFocus } from '../../store/focus.ts';
 import { attempt } from '../../store/notices.ts';
-import { useSearchCursor } from '../../store/search-cursor.ts';
+import { useRowCursor } from '../../store/search-cursor.ts';
 import { isPainted, useSession } from '../../store/session.ts';
 import { usePainted, useQuery, useTarget } from '../../store/use-query.ts';
-import { useCompareView } from '../../store/views/compare.ts';
+import { namingSide, useCompareView } from '../../store/views/compare.ts';
 import { Spinner } from '../ui/content.tsx';
 import { DataTable, FIRST_PAGE } from '../ui/DataTable.tsx';
 import { Split } from '../ui/Split.tsx';
@@ -32,9 +31,7 @@ export function Changes({ sides, outline }: { sides: Sides; outline: CompareOutl
   const isPipeline = outline.basis === 'pipeline';
   const node = isPipeline ? iterator : selectedOp;
   const [page, setPage] = useState(FIRST_PAGE);
-  // The page's selection goes by the names of the profile on show.
-  const isOn = (side: SideName): boolean => sides[side].some(({ profileId }) => profileId === target.profileId);
-  const side = isOn('before') && !isOn('after') ? 'before' : 'after';
+  const side = namingSide(sides, target);
 
   // The state can come from a link or from other sides, which these may not fit.
   const groupBy = state.groupBy === 'op' && !outline.hasOpTypes ? 'node' : state.groupBy;
@@ -62,17 +59,9 @@ export function Changes({ sides, outline }: { sides: Sides; outline: CompareOutl
     attempt('Could not select it', async () =>
       selectRow(groupBy === 'node' ? row : await ask('compareLeadingNode', target, { sides, groupBy, group: row })),
     );
-  useSearchCursor({
-    count: search.trim() && table ? table.rowCount : null,
-    position: picked && picked.index >= 0 ? picked.index : null,
-    step: (direction) =>
-      attempt('Could not select it', async () => {
-        if (!table?.rowCount) return;
-        const from = picked && picked.index >= 0 ? picked.index : Math.min(-direction, 0);
-        const offset = (from + direction + table.rowCount) % table.rowCount;
-        pick((await ask('comparePage', target, { ...query, page: { offset, limit: 1 } })).rows[0]);
-      }),
-  });
+  useRowCursor(table?.rowCount, picked?.index, async (offset) =>
+    pick((await ask('comparePage', target, { ...query, page: { offset, limit: 1 } })).rows[0]),
+  );
   if (!table) return <Spinner label="Comparing" />;
 
   const panes = outline.shown ? state.panes : 'table';

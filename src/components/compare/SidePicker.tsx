@@ -1,6 +1,7 @@
 import { FolderOpen, ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SideName } from '../../analysis/compare/sides.ts';
+import { SIDE_TITLES } from '../../analysis/compare/wording.ts';
 import type { Sides } from '../../engine/comparison.ts';
 import type { Target } from '../../engine/context.ts';
 import { plural } from '../../model/units.ts';
@@ -13,8 +14,6 @@ import { Checkbox, Select } from '../ui/controls.tsx';
 import { Popover } from '../ui/overlays.tsx';
 import { pickFiles } from '../ui/pick-files.ts';
 import styles from './compare.module.css';
-
-export const SIDE_TITLES: Record<SideName, string> = { before: 'Before', after: 'After' };
 
 /** Opens what the user picks as one side. The other side stays, or else is the profile on show. */
 export async function openBeside(folder: boolean, side: SideName = 'after', sides?: Sides): Promise<void> {

@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import { SIDE_NAMES, type Both, type SideName } from '../../analysis/compare/sides.ts';
+import { SIDE_TITLES } from '../../analysis/compare/wording.ts';
 import type { CompareQuery, PickedChange, ShownStep } from '../../engine/queries/compare.ts';
 import { fitView, lengthOf } from '../../layout/time-viewport.ts';
 import type { Selection } from '../../model/selection.ts';
@@ -18,7 +19,6 @@ import { useOutline } from '../timeline/use-outline.ts';
 import { PathText, Spinner } from '../ui/content.tsx';
 import styles from './compare.module.css';
 import { linkedViewport } from './linked-viewport.ts';
-import { SIDE_TITLES } from './SidePicker.tsx';
 
 interface StackedProps {
   shown: Both<ShownStep>;

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { PeakChange } from '../../analysis/compare/memory.ts';
 import { SIDE_NAMES } from '../../analysis/compare/sides.ts';
-import { BASES, changeText, countsText, NOISE_TEST, peakText } from '../../analysis/compare/wording.ts';
+import { BASES, changeText, countsText, NOISE_TEST, peakText, SIDE_TITLES } from '../../analysis/compare/wording.ts';
 import type { CompareOutline } from '../../engine/queries/compare.ts';
 import { formatDuration } from '../../model/units.ts';
 import { Button } from '../ui/Button.tsx';
@@ -11,7 +11,6 @@ import { Popover, Term } from '../ui/overlays.tsx';
 import { useTheme } from '../ui/use-theme.ts';
 import { toneOf } from './columns.tsx';
 import styles from './compare.module.css';
-import { SIDE_TITLES } from './SidePicker.tsx';
 
 function peakFact(peak: PeakChange): Fact {
   const [before, after, change] = peakText(peak);

@@ -2,13 +2,13 @@ import { Download, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SideName } from '../../analysis/compare/sides.ts';
 import { groupingTitle } from '../../analysis/compare/wording.ts';
+import type { Target } from '../../engine/context.ts';
 import type { CompareOutline, CompareQuery } from '../../engine/queries/compare.ts';
 import { COMPARE_GROUPINGS, type CompareFilter } from '../../model/table-keys.ts';
 import { useCommands } from '../../store/commands.ts';
 import { ask } from '../../store/engine.ts';
-import { showProfile, showView } from '../../store/navigation.ts';
+import { showTarget, showView } from '../../store/navigation.ts';
 import { attempt } from '../../store/notices.ts';
-import { useSession } from '../../store/session.ts';
 import { useTarget } from '../../store/use-query.ts';
 import { useCompareView } from '../../store/views/compare.ts';
 import { useGraphView } from '../../store/views/graph.ts';
@@ -29,12 +29,8 @@ const PANES = [
   { value: 'timelines', label: 'Timelines' },
 ] as const;
 
-/** Shows the graph of one side, and takes the comparison along if that is another profile's. */
-function showChangeInGraph(profileId: string): void {
-  const state = useCompareView.getState();
-  const profile = useSession.getState().profiles.find(({ id }) => id === profileId);
-  if (profile) showProfile(profile);
-  useCompareView.setState(state);
+function showChangeInGraph(target: Target): void {
+  showTarget(target);
   // The critical path's red outline would read as a slowdown.
   useGraphView.setState({ metric: 'change', lightPath: false });
   showView('graph');
@@ -55,10 +51,10 @@ export function TableControls({ outline, query, side }: TableControlsProps): Rea
     { value: 'added', label: 'Added' },
     { value: 'removed', label: 'Removed' },
   ];
-  const graphProfile = outline.graphProfile[side] ?? outline.graphProfile[side === 'after' ? 'before' : 'after'];
-  const graph = graphProfile !== null && {
+  const graphTarget = outline.graphTarget[side] ?? outline.graphTarget[side === 'after' ? 'before' : 'after'];
+  const graph = graphTarget !== null && {
     title: 'Colour the graph by change',
-    run: () => showChangeInGraph(graphProfile),
+    run: () => showChangeInGraph(graphTarget),
   };
   const csv = {
     title: 'Export: Table as CSV',

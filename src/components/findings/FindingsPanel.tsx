@@ -19,20 +19,25 @@ export function FindingsPanel(): ReactNode {
   const [thoroughFor, setThoroughFor] = useState<string>();
   const params = { thorough: thoroughFor === target.profileId };
   const { data: list, pending } = useQuery('findingsList', breakdown !== undefined ? params : undefined);
+  const view = useSession((session) => session.view);
+  // The Pipeline view opens with the same verdict and advice.
+  const isNews = ({ evidence }: Observation): boolean => view !== 'pipeline' || evidence.view !== 'pipeline';
+  const findings = list?.findings.filter(isNews) ?? [];
+  const observation = list?.observation && isNews(list.observation) && list.observation;
   return (
     <>
       {breakdown && <BreakdownBar breakdown={breakdown} />}
       {breakdown && list === undefined && <Spinner label="Looking for what to fix" />}
-      {list && (list.observation || list.findings.length > 0) && (
+      {list && (observation || findings.length > 0) && (
         <Section title="Findings">
-          {list.observation && (
+          {observation && (
             <div className={styles.observation}>
-              <Advice {...list.observation} />
+              <Advice {...observation} />
             </div>
           )}
-          {list.findings.length > 0 && (
+          {findings.length > 0 && (
             <ol className={styles.list}>
-              {list.findings.map((finding) => (
+              {findings.map((finding) => (
                 <li key={finding.rule}>
                   <Advice {...finding} />
                 </li>
@@ -50,24 +55,23 @@ export function FindingsPanel(): ReactNode {
   );
 }
 
+/** Keeps each figure on the line of its unit. */
+function unbroken(text: string): string {
+  return text.replace(/(?<=\d) (?=(?:[nµm]?s|(?:[KMGT]i)?B)\b)/g, '\u00a0');
+}
+
 function Advice({ title, detail, evidence, stake }: Observation & { stake?: Stake }): ReactNode {
-  // The Pipeline view opens with the same advice.
-  const isRepeated = useSession(({ view }) => view === 'pipeline' && evidence.view === 'pipeline');
   return (
     <>
-      <p className={styles.title}>{title}</p>
-      {!isRepeated && (
-        <>
-          <p className={styles.detail}>{detail}</p>
-          <footer className={styles.footer}>
-            <Button variant="link" className={styles.link} onClick={() => showEvidence(evidence)}>
-              {evidence.label}
-              <ArrowRight size={12} aria-hidden />
-            </Button>
-            {stake && <AtStake stake={stake} />}
-          </footer>
-        </>
-      )}
+      <p className={styles.title}>{unbroken(title)}</p>
+      <p className={styles.detail}>{unbroken(detail)}</p>
+      <footer className={styles.footer}>
+        <Button variant="link" className={styles.link} onClick={() => showEvidence(evidence)}>
+          {evidence.label}
+          <ArrowRight size={12} aria-hidden />
+        </Button>
+        {stake && <AtStake stake={stake} />}
+      </footer>
     </>
   );
 }

@@ -6,6 +6,7 @@ import { select } from '../../store/focus.ts';
 import { showView } from '../../store/navigation.ts';
 import { useQuery } from '../../store/use-query.ts';
 import { FindingsPanel } from '../findings/FindingsPanel.tsx';
+import { SOURCES } from '../memory/figures.ts';
 import { Boundary } from '../ui/Boundary.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Meter, Note, Section, Spinner, WrappedPath } from '../ui/content.tsx';
@@ -82,7 +83,7 @@ function TraceFigures({ trace }: { trace: NonNullable<Overview['trace']> }): Rea
           definition: 'Every record in the file or step, those on mirrored lanes too.',
         },
         top && {
-          label: top.source === 'estimate' ? 'Peak, estimated' : 'Peak memory',
+          label: top.source === 'exact' ? 'Peak memory' : SOURCES[top.source].peakTitle,
           definition: `The most that the allocator ${top.key} held at once, with what it held before the step.`,
           value: (
             <Button variant="link" onClick={() => showView('memory')}>

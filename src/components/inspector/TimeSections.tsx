@@ -86,15 +86,15 @@ export function RunsSection({ runs, execution }: { runs: Runs; execution: Execut
   const kinds = workFacts(runs.timeNs);
   if (runs.count === 1 && kinds.length <= 1 && runs.totalNs === execution?.selection.durationNs) return null;
   return (
-    <Section title="All its runs">
+    <Section title={runs.count === 1 ? 'Its one run' : 'All its runs'}>
       <Facts
         facts={[
-          {
+          runs.count !== 1 && {
             label: 'Runs',
             value: formatCount(runs.count),
             definition: 'Executions of the node, however many kernels each launched.',
           },
-          {
+          (runs.count !== 1 || kinds.length <= 1) && {
             label: 'Total',
             value: formatDuration(runs.totalNs),
             definition: 'Device time where the op has any, else host time, summed over its runs.',

@@ -36,7 +36,7 @@ export default function MemoryView(): ReactNode {
   if (outline === undefined) return <Spinner label="Reading the allocations" />;
   if (outline && outline.allocators.length > 0) return <Memory outline={outline} />;
   return (
-    <EmptyState title="No memory records in this file" capture={['runMetadata', 'profiler']}>
+    <EmptyState title="No memory records in this file" capture={['runMetadata', 'profiler', 'pytorch']}>
       {outline
         ? 'This trace has times, but no allocations or tensor sizes.'
         : 'The Memory view replays the allocations of a trace.'}{' '}
@@ -82,7 +82,7 @@ function Memory({ outline }: { outline: MemoryOutline }): ReactNode {
     { label: 'Peak', colour: theme.critical },
     { label: selected ? 'Picked instant and lifetime' : 'Picked instant', colour: theme.accent },
     ...(allocator.readingAbovePeakBytes ? [{ label: 'Allocator readings', colour: colours.reading }] : []),
-    ...(showsLive ? passLegend(theme) : []),
+    ...(showsLive && cells?.[0]?.gradientValue ? passLegend(theme) : []),
   ];
   const picture = async (): Promise<TablePicture> => {
     const caption = figures.map(({ label, value }) => `${label}: ${value}`).join('  ·  ');

@@ -38,7 +38,7 @@ function tensorColumns(bytesDefinition: string): TextColumn<Row, LiveKey & Tenso
       cell: ({ bytes }) => <span title={`${formatCount(bytes)} bytes`}>{formatBytes(bytes)}</span>,
     },
     textColumn({ key: 'dtype', title: 'Type', widthCssPx: 72, text: ({ dtype }) => dtype || '–' }),
-    textColumn({ key: 'shape', title: 'Shape', widthCssPx: 140, text: ({ shape }) => shape || '–' }),
+    textColumn({ key: 'shape', title: 'Shape', widthCssPx: 156, text: ({ shape }) => shape || '–' }),
   ];
 }
 
@@ -66,7 +66,7 @@ function startColumn(title: string, definition: string): TextColumn<Row, 'startN
     key: 'startNs',
     title,
     definition,
-    widthCssPx: 92,
+    widthCssPx: 76,
     numeric: true,
     text: ({ startNs }) => formatDuration(startNs),
   });
@@ -77,7 +77,7 @@ export function liveColumns(theme: Theme): TextColumn<LiveRow, LiveKey>[] {
     ...tensorColumns(
       'What the buffer takes from the allocator, padding included. A buffer that several tensors share is listed once.',
     ),
-    startColumn('Allocated', "When it was allocated, on the trace's time axis."),
+    startColumn('Made', "When it was allocated, on the trace's time axis."),
     textColumn({
       key: 'lifetimeNs',
       title: 'Lifetime',

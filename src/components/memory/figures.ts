@@ -3,15 +3,21 @@ import type { AllocatorInfo, LivePage, TensorPage } from '../../engine/queries/m
 import { formatBytes, formatDuration, formatPercent, plural } from '../../model/units.ts';
 import type { Fact } from '../ui/Facts.tsx';
 
-export const SOURCES: Record<MemorySource, { title: string; definition: string }> = {
-  exact: { title: 'Exact', definition: 'Replayed from the record of each allocation and free in the trace.' },
+export const SOURCES: Record<MemorySource, { title: string; peakTitle: string; definition: string }> = {
+  exact: {
+    title: 'Exact',
+    peakTitle: 'Peak',
+    definition: 'Replayed from the record of each allocation and free in the trace.',
+  },
   sampled: {
     title: 'Sampled',
+    peakTitle: 'Peak, sampled',
     definition:
       "The file has no allocation records. The curve is the allocator's own readings, which miss spikes between them; the tensors listed are estimated from their lifetimes.",
   },
   estimate: {
     title: 'Estimate',
+    peakTitle: 'Peak, estimated',
     definition:
       "The file has no allocation records. Each tensor is taken to live from its producer's start to its last consumer's end; scratch space is missed.",
   },
@@ -26,10 +32,9 @@ function formatAddend(bytes: number): string {
 
 export function levelFigures(allocator: AllocatorInfo, level: LivePage['level']): (Fact & { value: string })[] {
   const { peak, source, limitBytes, readingAbovePeakBytes } = allocator;
-  const qualifier = { exact: '', sampled: ', sampled', estimate: ', estimated' }[source];
   const figures = [
     {
-      label: `Peak${qualifier}`,
+      label: SOURCES[source].peakTitle,
       value: formatAddend(peak.totalBytes),
       definition: `The most that ${allocator.key} held at once, first at ${formatDuration(peak.timeNs)}. ${SOURCES[source].definition}`,
     },

@@ -9,11 +9,24 @@ import styles from './ops.module.css';
 const SUMMED =
   'summed over the rows listed. Work on different threads and devices overlaps, so a sum can exceed the elapsed time.';
 
-export function opsFigures({ groupBy, rowCount, elapsedNs, summedNs }: OpsPage): (Fact & { value: string })[] {
+/** The inspector's "Host, summed" has the runtime's calls and no launches, so another sum needs another title. */
+const HOST_TITLES = { all: 'Host, summed', ops: 'Host in ops, summed', withLaunch: 'Host and launch, summed' };
+
+export function opsFigures({
+  groupBy,
+  rowCount,
+  elapsedNs,
+  hostWork,
+  summedNs,
+}: OpsPage): (Fact & { value: string })[] {
   const sums = [
     { label: 'Kernels, summed', ns: summedNs.kernel, definition: `Time of kernels on a GPU or TPU, ${SUMMED}` },
     { label: 'Copies, summed', ns: summedNs.copy, definition: `Time of copies and network transfers, ${SUMMED}` },
-    { label: 'Host, summed', ns: summedNs.host, definition: `Self time on the host, launches included, ${SUMMED}` },
+    {
+      label: HOST_TITLES[hostWork],
+      ns: summedNs.host,
+      definition: `Self time on the host, launches included, ${SUMMED}`,
+    },
   ];
   return [
     {

@@ -4,7 +4,7 @@ import { GROUPINGS, type GroupBy } from '../../model/table-keys.ts';
 import { ask } from '../../store/engine.ts';
 import { select, useFocus } from '../../store/focus.ts';
 import { attempt } from '../../store/notices.ts';
-import { useSearchCursor } from '../../store/search-cursor.ts';
+import { useRowCursor } from '../../store/search-cursor.ts';
 import { isPainted, useSession } from '../../store/session.ts';
 import { usePainted, useQuery, useTarget } from '../../store/use-query.ts';
 import { useOpsView } from '../../store/views/ops.ts';
@@ -50,10 +50,12 @@ function Ops({ outline }: { outline: OpsOutline }): ReactNode {
   const groupBy = state.groupBy === 'kernel' && !outline.hasDeviceWork ? 'op' : state.groupBy;
   const device = outline.devices.includes(state.device) ? state.device : '';
   const filter = { search, range, device, scope: state.scope, opsOnly: outline.hasRuntimeCalls && !state.runtimeCalls };
-  const detailed = useQuery('opsDetailsRead', useSession(isPainted) && wantsDetails ? null : undefined).data === true;
+  const painted = useSession(isPainted);
+  const detailed = useQuery('opsDetailsRead', painted && wantsDetails ? null : undefined).data === true;
   const query = { ...filter, groupBy, detailed, sort: state.sort };
   const table = useQuery('opsPage', { ...query, page }).data;
-  const picked = useQuery('opsPickedRow', selection ? { ...query, selection } : undefined).data;
+  const described = useQuery('opsPickedRow', selection || painted ? { ...query, selection } : undefined).data;
+  const picked = selection && described;
   const hasCosts = table?.keys.includes('flopsPerSecond') === true;
   const roofline = useQuery('opsRoofline', hasCosts && state.chart === 'roofline' ? query : undefined).data ?? null;
   usePainted(table !== undefined);
@@ -62,17 +64,9 @@ function Ops({ outline }: { outline: OpsOutline }): ReactNode {
     attempt('Could not select it', async () =>
       select(await ask('opsSelectionAt', target, { ...query, name: name ?? '' })),
     );
-  const stepThrough = (direction: 1 | -1): void =>
-    attempt('Could not select it', async () => {
-      if (!table?.rowCount) return;
-      const offset = ((picked?.index ?? Math.min(-direction, 0)) + direction + table.rowCount) % table.rowCount;
-      pick((await ask('opsPage', target, { ...query, page: { offset, limit: 1 } })).rows[0].name);
-    });
-  useSearchCursor({
-    count: search.trim() && table ? table.rowCount : null,
-    position: picked?.index ?? null,
-    step: stepThrough,
-  });
+  useRowCursor(table?.rowCount, picked?.index, async (offset) =>
+    pick((await ask('opsPage', target, { ...query, page: { offset, limit: 1 } })).rows[0].name),
+  );
   if (!table) return <Spinner />;
 
   const legend = chartLegend(roofline, theme);
@@ -136,7 +130,7 @@ function Ops({ outline }: { outline: OpsOutline }): ReactNode {
               pickedName={picked?.row.name}
               onPick={pick}
             />
-            <RunsPanel picked={picked} groupBy={groupBy} />
+            <RunsPanel picked={described} groupBy={groupBy} />
           </div>
         }
       />

@@ -17,7 +17,7 @@ function listNodes(op: string): void {
   useOpsView.setState({ groupBy: 'node' });
 }
 
-/** How the time of the picked row is spread over its runs. */
+/** How the time of the picked row, or else the first, is spread over its runs. */
 export function RunsPanel({ picked, groupBy }: { picked: PickedRow | null | undefined; groupBy: GroupBy }): ReactNode {
   if (!picked) {
     return (

@@ -48,8 +48,8 @@ export interface CompareOutline extends Overview {
   shown: Both<ShownStep> | null;
   hasRuntimeCalls: boolean;
   hasOpTypes: boolean;
-  /** The id of each side's profile, where it has a graph to colour. */
-  graphProfile: Both<string | null>;
+  /** Each side's typical run, where it has a graph to colour. */
+  graphTarget: Both<Target | null>;
 }
 
 export interface PickedChange {
@@ -136,8 +136,8 @@ export const compareQueries = {
         isTraced ||
         (comparison.basis === 'cost' &&
           [typical.before, typical.after].every((reading) => reading.rows('op').names.some(Boolean))),
-      graphProfile: both((side) =>
-        comparison.basis !== 'pipeline' && typical[side].run.graphs.length > 0 ? targets[side].profileId : null,
+      graphTarget: both((side) =>
+        comparison.basis !== 'pipeline' && typical[side].run.graphs.length > 0 ? targets[side] : null,
       ),
     };
   },
@@ -183,6 +183,21 @@ export const compareQueries = {
       index: (await orderChanges(comparison, query)).indexOf(group),
       groupName: group < 0 ? null : groups.nameOf(group),
       longestRun: both((own) => longestRun(comparison[own].typical, nodes.nameOn(own, nodeRow))),
+    };
+  },
+
+  /** What to put on show for a side, and that side's name for a node of `from`. */
+  async compareCounterpart(
+    _run: Run,
+    { sides, node, from, to }: { sides: Sides; node?: string; from: SideName; to: SideName },
+    context: QueryContext,
+  ): Promise<{ target: Target; node?: string }> {
+    const comparison = await comparisonOf(context, sides);
+    const nodes = changeTable(comparison, 'node');
+    const row = node === undefined ? -1 : nodes.find(from, node);
+    return {
+      target: await typicalTarget(comparison[to].typical, sides[to], context),
+      node: (row < 0 ? null : nodes.nameOn(to, row)) ?? node,
     };
   },
 

@@ -42,6 +42,8 @@ export interface OpsPage {
   rowOffset: number;
   rows: OpsRow[];
   elapsedNs: number;
+  /** Whose time `summedNs.host` is. */
+  hostWork: 'all' | 'ops' | 'withLaunch';
   /** Self time over all rows. */
   summedNs: { host: number; kernel: number; copy: number };
 }
@@ -70,6 +72,8 @@ export interface Roofline {
 }
 
 const BY_TOTAL: RowSort<OpsKey> = { key: 'totalNs', descending: true };
+/** Where every row ran once, these only repeat its total. */
+const SPREAD_KEYS: OpsKey[] = ['meanNs', 'medianNs', 'p95Ns', 'longestNs'];
 const MOST_ROOFLINE_POINTS = 400;
 
 export function traceOf(run: Run): Trace {
@@ -149,6 +153,7 @@ async function opsPage(run: Run, params: OpsQuery & { sort: RowSort<OpsKey>; pag
   const sums = table.totals.workNs.map(sumOf);
   const summedNs = { host: sums[Work.Cpu] + sums[Work.Launch], kernel: sums[Work.Kernel], copy: sums[Work.Transfer] };
   const unused = Object.entries(summedNs).flatMap(([work, ns]) => (ns === 0 ? `${work}Ns` : []));
+  if (table.totals.count.every((count) => count <= 1)) unused.push(...SPREAD_KEYS);
   return {
     groupBy: params.groupBy,
     keys: OPS_KEYS.filter((key) => table.columns[key] && !unused.includes(key)),
@@ -156,6 +161,7 @@ async function opsPage(run: Run, params: OpsQuery & { sort: RowSort<OpsKey>; pag
     rowOffset: params.page.offset,
     rows: pageOf(orderOf(table, params.sort), params.page, (row) => rowOf(table, row)),
     elapsedNs: endNs - startNs,
+    hostWork: params.opsOnly ? 'ops' : sums[Work.Launch] > 0 ? 'withLaunch' : 'all',
     summedNs,
   };
 }
@@ -171,17 +177,19 @@ async function opsSelectionAt(
   return row === undefined ? null : selectionOfEvent(traceOf(run), longestRun(traceOf(run), table.totals, row));
 }
 
+/** The row of the selection, or without one the first row. */
 async function opsPickedRow(
   run: Run,
-  params: OpsQuery & { sort: RowSort<OpsKey>; selection: Selection },
+  params: OpsQuery & { sort: RowSort<OpsKey>; selection: Selection | null },
 ): Promise<PickedRow | null> {
   const trace = traceOf(run);
   const table = await tableOf(run, params);
-  const row = rowOfSelection(trace, table.totals, params.selection);
+  const order = orderOf(table, params.sort);
+  const row = params.selection ? rowOfSelection(trace, table.totals, params.selection) : (order.at(0) ?? -1);
   if (row < 0) return null;
   return {
     row: rowOf(table, row),
-    index: orderOf(table, params.sort).indexOf(row),
+    index: order.indexOf(row),
     bins: binValues(runTimesNs(table.totals, row)),
     longest: selectionOfEvent(trace, longestRun(trace, table.totals, row)),
   };

@@ -1,5 +1,6 @@
 import { useMemo } from 'react';
 import * as v from 'valibot';
+import type { SideName } from '../../analysis/compare/sides.ts';
 import type { Sides } from '../../engine/comparison.ts';
 import type { Target } from '../../engine/context.ts';
 import { COMPARE_FILTERS, COMPARE_GROUPINGS, COMPARE_KEYS } from '../../model/table-keys.ts';
@@ -30,6 +31,12 @@ export function chooseSides(sides: Partial<Pick<Sides, 'before' | 'after'>>): vo
 
 export function defaultTarget({ id, defaultStep }: OpenProfile): Target {
   return { profileId: id, step: defaultStep };
+}
+
+/** The side by whose names the page's selection goes: that of the profile on show. */
+export function namingSide(sides: Sides, shown: Target): SideName {
+  const isOn = (side: SideName): boolean => sides[side].some(({ profileId }) => profileId === shown.profileId);
+  return isOn('before') && !isOn('after') ? 'before' : 'after';
 }
 
 export function isComparable({ has }: OpenProfile): boolean {

@@ -1,4 +1,4 @@
-import { useEffect, useRef, type RefObject } from 'react';
+import { useEffect, useLayoutEffect, useRef, type RefObject } from 'react';
 import { create } from 'zustand';
 
 export interface Command {
@@ -28,7 +28,8 @@ const useCommandGroups = create<{ groups: CommandGroup[] }>(() => ({ groups: [] 
  */
 export function useCommands(section: string, commands: Command[], scope?: RefObject<HTMLElement | null>): void {
   const latest = useRef(commands);
-  useEffect(() => {
+  // Not a passive effect: a key pressed just after a paint must act on what was painted.
+  useLayoutEffect(() => {
     latest.current = commands;
   });
   useEffect(() => {

@@ -45,6 +45,4 @@ test("a pipeline's bottleneck is a finding", async ({ page }) => {
   await expect(findings(page)).toContainText('ParallelMapV2 #5 holds the input pipeline');
   await findings(page).getByRole('button', { name: 'Show the pipeline' }).click();
   await expect(tab(page, 'Pipeline')).toHaveAttribute('aria-selected', 'true');
-  await expect(page.getByText('runs only 2 calls at a time')).toHaveCount(1);
-  await expect(findings(page)).toHaveCount(0);
 });

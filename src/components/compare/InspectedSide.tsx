@@ -7,8 +7,9 @@ import { ask } from '../../store/engine.ts';
 import { select, useFocus } from '../../store/focus.ts';
 import { showTarget } from '../../store/navigation.ts';
 import { attempt } from '../../store/notices.ts';
+import { useSession } from '../../store/session.ts';
 import { useTarget } from '../../store/use-query.ts';
-import { namingSide, useSides } from '../../store/views/compare.ts';
+import { namingSide, targetTitle, useSides } from '../../store/views/compare.ts';
 import { PathText } from '../ui/content.tsx';
 import { Segmented } from '../ui/controls.tsx';
 import styles from './compare.module.css';
@@ -27,6 +28,7 @@ async function inspect(side: SideName, sides: Sides, from: Target): Promise<void
 export function InspectedSide(): ReactNode {
   const sides = useSides();
   const target = useTarget();
+  const title = useSession(({ profiles }) => targetTitle(profiles, target));
   if (!sides) return null;
   const isTarget = ({ profileId, step }: Target): boolean => profileId === target.profileId && step === target.step;
   return (
@@ -38,7 +40,7 @@ export function InspectedSide(): ReactNode {
         options={OPTIONS}
         onChange={(side) => side && attempt('Could not show that side', () => inspect(side, sides, target))}
       />
-      <PathText>{target.step === null ? target.profileId : `${target.profileId} · step ${target.step}`}</PathText>
+      <PathText>{title}</PathText>
     </div>
   );
 }

@@ -11,6 +11,7 @@ import { select, useFocus } from '../../store/focus.ts';
 import { attempt } from '../../store/notices.ts';
 import { isPainted, useSession } from '../../store/session.ts';
 import { useQuery, useTarget } from '../../store/use-query.ts';
+import { targetTitle } from '../../store/views/compare.ts';
 import { revealedSelections, useTimeline } from '../../store/views/timeline.ts';
 import { glideTo, type TimeViewport } from '../time/viewport.ts';
 import { TimelineChart } from '../timeline/TimelineChart.tsx';
@@ -112,6 +113,7 @@ interface SideProps {
 
 function SideTimeline({ side, shown: { target, range }, lengthNs, node, run, onSelect }: SideProps): ReactNode {
   const outline = useOutline(target);
+  const title = useSession(({ profiles }) => targetTitle(profiles, target));
   const viewport = useMemo(() => linkedViewport(range.startNs, lengthNs), [range.startNs, lengthNs]);
   const counterpart = useMemo(() => {
     const selection = node === null ? null : { node };
@@ -123,11 +125,8 @@ function SideTimeline({ side, shown: { target, range }, lengthNs, node, run, onS
     <section className={styles.timeline} aria-label={`${SIDE_TITLES[side]} timeline`}>
       <header>
         <b>{SIDE_TITLES[side]}</b>
-        <PathText>{target.profileId}</PathText>
-        <span>
-          {target.step !== null && `step ${target.step} · `}
-          {formatDuration(lengthOf(range))}
-        </span>
+        <PathText>{title}</PathText>
+        <span>{formatDuration(lengthOf(range))}</span>
       </header>
       {outline ? (
         <TimelineChart

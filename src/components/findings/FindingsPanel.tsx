@@ -3,7 +3,6 @@ import { useState, type ReactNode } from 'react';
 import type { Stake } from '../../analysis/findings/finding.ts';
 import type { Observation } from '../../analysis/findings/observation.ts';
 import { formatBytes, formatDuration } from '../../model/units.ts';
-import { useSession } from '../../store/session.ts';
 import { useQuery, useTarget } from '../../store/use-query.ts';
 import { Button } from '../ui/Button.tsx';
 import { Section, Spinner } from '../ui/content.tsx';
@@ -19,11 +18,7 @@ export function FindingsPanel(): ReactNode {
   const [thoroughFor, setThoroughFor] = useState<string>();
   const params = { thorough: thoroughFor === target.profileId };
   const { data: list, pending } = useQuery('findingsList', breakdown !== undefined ? params : undefined);
-  const view = useSession((session) => session.view);
-  // The Pipeline view opens with the same verdict and advice.
-  const isNews = ({ evidence }: Observation): boolean => view !== 'pipeline' || evidence.view !== 'pipeline';
-  const findings = list?.findings.filter(isNews) ?? [];
-  const observation = list?.observation && isNews(list.observation) && list.observation;
+  const { findings = [], observation } = list ?? {};
   return (
     <>
       {breakdown && <BreakdownBar breakdown={breakdown} />}

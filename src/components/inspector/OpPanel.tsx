@@ -15,7 +15,7 @@ import { useTheme } from '../ui/use-theme.ts';
 import { ExecutionSection, RunsSection } from './TimeSections.tsx';
 import styles from './inspector.module.css';
 import { RecordedDetails } from './RecordedDetails.tsx';
-import { NeighbourSection, OutputsSection } from './TensorSections.tsx';
+import { InputsSection, NeighbourSection, OutputsSection } from './TensorSections.tsx';
 
 export function OpPanel({ selection }: { selection: Selection }): ReactNode {
   const { data: selected, pending } = useQuery('selectedOp', selection);
@@ -47,7 +47,7 @@ export function OpPanel({ selection }: { selection: Selection }): ReactNode {
           <OutputsSection outputs={selected.outputs} names={ownSignature?.outputNames ?? []} />
           <NeighbourSection title="Launched by" list={neighbours?.launchedBy} />
           <NeighbourSection title="Launched" list={neighbours?.launched} />
-          <NeighbourSection title="Inputs" list={neighbours?.inputs} names={ownSignature?.inputNames} />
+          <InputsSection list={neighbours?.inputs} names={ownSignature?.inputNames} />
           <NeighbourSection title="Consumers" list={neighbours?.consumers} />
           <GraphNodeSection selection={selection} />
           <SignatureSection signature={ownSignature} />

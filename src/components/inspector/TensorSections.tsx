@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { Neighbour, NeighbourList } from '../../analysis/neighbours.ts';
 import type { OutputDetail } from '../../model/trace-details.ts';
 import { formatBytes, formatCount, formatDuration, plural } from '../../model/units.ts';
+import { useQuery } from '../../store/use-query.ts';
 import { Button } from '../ui/Button.tsx';
 import { Badge, PathText, Section } from '../ui/content.tsx';
 import { NodeLink } from '../ui/NodeLink.tsx';
@@ -64,17 +65,25 @@ export function OutputsSection({ outputs, names }: { outputs: OutputDetail[]; na
   );
 }
 
+export function InputsSection({ list, names }: { list: NeighbourList | undefined; names?: string[] }): ReactNode {
+  const { data: types, pending } = useQuery('inputTypes', list?.shown.slice(0, FIRST_SHOWN));
+  return <NeighbourSection title="Inputs" list={list} names={names} types={new Map(pending ? [] : types)} />;
+}
+
 export function NeighbourSection({
   title,
   list,
   names = [],
+  types,
 }: {
   title: string;
   list: NeighbourList | undefined;
   names?: string[];
+  /** By label. */
+  types?: Map<string, string>;
 }): ReactNode {
   const row = ({ label, selection, kind, port }: Neighbour, index: number): ReactNode => (
-    <li key={index}>
+    <li key={index} className={styles.neighbour}>
       {port !== undefined && <span className={styles.port}>{names[port] ?? port}</span>}
       {selection ? <NodeLink selection={selection} label={label} /> : <PathText>{label}</PathText>}
       {kind === 'launch' ? (
@@ -82,6 +91,7 @@ export function NeighbourSection({
       ) : (
         kind !== 'data' && <Badge>{kind}</Badge>
       )}
+      {kind === 'data' && types?.has(label) && <p>{types.get(label)}</p>}
     </li>
   );
   return (

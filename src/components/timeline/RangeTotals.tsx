@@ -10,7 +10,6 @@ import { useQuery } from '../../store/use-query.ts';
 import { glideTo, type TimeViewport } from '../time/viewport.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Meter, Swatch } from '../ui/content.tsx';
-import { Spacer } from '../ui/controls.tsx';
 import { Term } from '../ui/overlays.tsx';
 import { useTheme } from '../ui/use-theme.ts';
 import styles from './timeline.module.css';
@@ -24,21 +23,22 @@ export function RangeTotals({ range, viewport }: { range: TimeRange; viewport: T
   return (
     <section className={styles.range} aria-label="Range" aria-busy={pending}>
       <header>
-        <span>
-          <Term definition="The length of the range. Events are cut at its edges.">elapsed</Term>{' '}
-          <b>{formatDuration(lengthOf(range))}</b>
-        </span>
-        {workFigures(totals?.workNs ?? []).map(({ label, definition, timeNs }) => (
-          <span key={label}>
-            <Term definition={definition}>{label}</Term> <b>{formatDuration(timeNs)}</b>
+        <p>
+          <span>
+            <Term definition="The length of the range. Events are cut at its edges.">elapsed</Term>{' '}
+            <b>{formatDuration(lengthOf(range))}</b>
           </span>
-        ))}
-        {totals?.opCount === 0 && <span>No work in this range</span>}
-        {search.trim() !== '' && <span>matching the search</span>}
-        <Spacer />
-        {totals && totals.opCount > 0 && (
+          {workFigures(totals?.workNs ?? []).map(({ label, definition, timeNs }) => (
+            <span key={label}>
+              <Term definition={definition}>{label}</Term> <b>{formatDuration(timeNs)}</b>
+            </span>
+          ))}
+          {totals?.ops.length === 0 && <span>No work in this range</span>}
+          {search.trim() !== '' && <span>matching the search</span>}
+        </p>
+        {totals && totals.ops.length > 0 && (
           <Button variant="link" onClick={() => showView('ops')}>
-            {plural(totals.opCount, 'op type')} in Ops
+            Show in Ops
           </Button>
         )}
         <div>

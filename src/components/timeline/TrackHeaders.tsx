@@ -31,8 +31,8 @@ interface TrackHeadersProps {
 const BLOCK_CSS_PX = 240;
 /** The first lane of a kind, if its rows are tall, says what it measures under its name. Any lane says so on hover or focus. */
 const DESCRIBED_ROW_CSS_PX = 44;
-/** The threads of a pool differ only in a long number. Its last digits tell them apart, and are never cut off. */
-const THREAD_ID = /^(.*)\/-?\d{3,}(\d{4})$/;
+/** Streams and the threads of a pool differ only in a last number, so up to four of its digits are never cut off. */
+const NUMBERED = /^(.+)[ /]-?\d*?(\d{1,4})$/;
 const DESCRIPTION_LINE_CSS_PX = 15;
 
 export function TrackHeaders({ outline, list, scrolling, figures, ref }: TrackHeadersProps): ReactNode {
@@ -158,7 +158,7 @@ const TrackHeader = memo(function TrackHeader({ track, topCssPx, outline, figure
 });
 
 function LaneTitle({ title, lane }: { title: string; lane: LaneOutline }): ReactNode {
-  const [, name = title, ending] = THREAD_ID.exec(title) ?? [];
+  const [, name = title, ending] = NUMBERED.exec(title) ?? [];
   const about = (
     <>
       <strong>{title}</strong>
@@ -174,7 +174,7 @@ function LaneTitle({ title, lane }: { title: string; lane: LaneOutline }): React
       <Hint text={about}>
         <button type="button" className={clsx(styles.title, styles.laneTitle)} aria-label={title}>
           <span>{name}</span>
-          {ending && <small>…{ending}</small>}
+          {ending}
         </button>
       </Hint>
       {lane.mirror && <small>mirror</small>}

@@ -39,3 +39,16 @@ it('gives a kernel the tensors of the run that launched it', async () => {
   expect(await labelsAround(kernel)).toEqual({ inputs: 'x', consumers: 'relu', launchedBy: 'conv', launched: '' });
   expect((await inspectorQueries.selectedOp(run, kernel))!.outputs).toEqual([{ shape: 'of event 1' }]);
 });
+
+it("gives an input the shape of its producer's output in that slot", async () => {
+  const split = buildRun({ 'CPU 0/ops': ['split:Split 0-1', 'add:Add 1-2'] });
+  const outputs = ['[2]', '[3]'].map((shape, slot) => ({ slot, dtype: 'float', shape }));
+  split.trace!.details.event = async () => ({ fields: [], inputs: [], outputs }) as any;
+  const inputs = ['split', 'split:1', 'split:2', 'split/_7'].map(
+    (label) => ({ label, selection: { node: 'split' }, kind: 'data' }) as const,
+  );
+  expect(await inspectorQueries.inputTypes(split, inputs)).toEqual([
+    ['split', 'float [2]'],
+    ['split:1', 'float [3]'],
+  ]);
+});

@@ -2,7 +2,13 @@ import { greatest } from 'd3-array';
 import { binValues, type Bins } from '../../analysis/bins.ts';
 import { eventsOfNode, findEvent, findNode, selectionOfEvent } from '../../analysis/locate.ts';
 import { matchingLabels } from '../../analysis/matching-labels.ts';
-import { eventNeighbours, nodeNeighbours, type NeighbourList, type Neighbours } from '../../analysis/neighbours.ts';
+import {
+  eventNeighbours,
+  nodeNeighbours,
+  type Neighbour,
+  type NeighbourList,
+  type Neighbours,
+} from '../../analysis/neighbours.ts';
 import { quantileNs, runTimesOfOneRowNs } from '../../analysis/run-times.ts';
 import { selfTimesNs } from '../../analysis/self-time.ts';
 import { totalRow, type TotalRow } from '../../analysis/totals.ts';
@@ -79,6 +85,11 @@ async function launchOutputs(trace: Trace, kernel: number, node: string): Promis
   return launch === undefined ? [] : (await trace.details.event(launch)).outputs;
 }
 
+async function recordedOutputs(trace: Trace, event: number, node: string): Promise<OutputDetail[]> {
+  const { outputs } = await trace.details.event(event);
+  return trace.work[event] === Work.Kernel && outputs.length === 0 ? launchOutputs(trace, event, node) : outputs;
+}
+
 function graphOutputs({ outputs, strings }: Graph, node: number): OutputDetail[] {
   return Array.from(outputs.bytes.subarray(outputs.start[node], outputs.start[node + 1]), (bytes, slot) => ({
     slot,
@@ -107,8 +118,7 @@ async function selectedOp(run: Run, selection: Selection): Promise<SelectedOp | 
     );
   }
   const execution = await describeExecution(trace, event);
-  const isBareKernel = execution.work === Work.Kernel && execution.outputs.length === 0;
-  const outputs = isBareKernel ? await launchOutputs(trace, event, selection.node) : execution.outputs;
+  const outputs = await recordedOutputs(trace, event, selection.node);
   return {
     ...inGraph,
     ...(outputs.length > 0 && { outputs }),
@@ -136,6 +146,28 @@ async function selectedNeighbours(run: Run, selection: Selection): Promise<Neigh
   return { ...ofEvent, inputs: orNodes('inputs'), consumers: orNodes('consumers') };
 }
 
+/** By label, the type and shape of each input whose producer recorded one. */
+async function inputTypes(run: Run, inputs: Neighbour[]): Promise<[label: string, type: string][]> {
+  const { trace } = run;
+  const types: [string, string][] = [];
+  for (const { label, selection, kind } of inputs) {
+    if (!selection || kind !== 'data') continue;
+    const event = trace ? findEvent(trace, selection, run.window) : -1;
+    const located = await locateNode(run, selection);
+    const outputs = [
+      ...(trace && event >= 0 ? await recordedOutputs(trace, event, selection.node) : []),
+      ...(located ? graphOutputs(located.graph, located.node) : []),
+    ];
+    // A Recv that left no record stands for its producer, but does not say for which of its outputs.
+    if (!label.startsWith(`${selection.node}:`) && label !== selection.node && outputs.some(({ slot }) => slot > 0))
+      continue;
+    const port = Number(/:(\d+)$/.exec(label)?.[1] ?? 0);
+    const output = outputs.find(({ slot, shape }) => slot === port && shape);
+    if (output) types.push([label, `${output.dtype} ${output.shape}`.trim()]);
+  }
+  return types;
+}
+
 /** For the command palette: the costliest nodes of the trace that match, then those of the graph. */
 async function findNodes(run: Run, { search }: { search: string }): Promise<{ selection: Selection; op: string }[]> {
   const found = new Map<string, string>();
@@ -157,4 +189,4 @@ async function findNodes(run: Run, { search }: { search: string }): Promise<{ se
   return Array.from(found, ([node, op]) => ({ selection: { node }, op: op === node ? '' : op }));
 }
 
-export const inspectorQueries = { selectedOp, selectedNeighbours, findNodes };
+export const inspectorQueries = { selectedOp, selectedNeighbours, inputTypes, findNodes };

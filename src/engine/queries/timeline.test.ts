@@ -119,6 +119,14 @@ test('a range cuts the events at its edges, and follows the search', () => {
   expect(ask.timelineRange(run, { range, search: 'relu' }).workNs).toEqual([0, 0, 10, 0]);
 });
 
+test("lists a range's ops, and its runtime calls only where no op ran", async () => {
+  const run = await runOf(examplePath('cnn.xplane.pb'));
+  const namesFor = (search) =>
+    ask.timelineRange(run, { range: { startNs: 0, endNs: 50e6 }, search }).ops.map(({ name }) => name);
+  expect(namesFor('')[0]).toContain('Conv2D');
+  expect(namesFor('ExecutorState::Process')).toContain('ExecutorState::Process');
+});
+
 describe('search', () => {
   const scope = { search: 'matmul', withMirrors: false };
   const next = (event, direction) =>

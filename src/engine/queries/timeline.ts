@@ -3,7 +3,7 @@ import { busyIntervals, deviceUse, type DeviceUse } from '../../analysis/busy.ts
 import { runCriticalPath } from '../../analysis/graph/run-path.ts';
 import { findEvent, selectionOfEvent } from '../../analysis/locate.ts';
 import { selfTimesNs } from '../../analysis/self-time.ts';
-import { topRows, totals, type TotalRow } from '../../analysis/totals.ts';
+import { totalRow, totals, type TotalRow } from '../../analysis/totals.ts';
 import { tracedPath } from '../../analysis/traced-path.ts';
 import { chromeJson } from '../../export/chrome.ts';
 import { overviewLevels } from '../../layout/timeline/activity.ts';
@@ -15,11 +15,12 @@ import { eventBeside, eventNear } from '../../layout/timeline/neighbours.ts';
 import { memoryCounters, outlineCounter, outlineOf } from '../../layout/timeline/outline.ts';
 import { placeEvent } from '../../layout/timeline/rows.ts';
 import { tileOf, type TileRequest } from '../../layout/timeline/tile.ts';
-import { InputError } from '../../model/errors.ts';
 import type { Run } from '../../model/profile.ts';
 import type { Selection } from '../../model/selection.ts';
+import { largest } from '../../model/sort.ts';
 import type { EventDetail } from '../../model/trace-details.ts';
-import { COUNTED_WORK, isCounted, type TimeRange, type Trace } from '../../model/trace.ts';
+import { COUNTED_WORK, isCounted, Work, type TimeRange } from '../../model/trace.ts';
+import { traceOf } from './ops.ts';
 
 export interface DeviceFigures extends DeviceUse {
   /** Self time, by `Work` value. */
@@ -28,9 +29,8 @@ export interface DeviceFigures extends DeviceUse {
 
 export interface RangeTotals {
   workNs: number[];
-  /** The op types that took longest. */
+  /** The op types that took longest. Runtime calls are listed only where no op ran. */
   ops: TotalRow[];
-  opCount: number;
 }
 
 export interface EventFacts extends Pick<EventDetail, 'queueDelayNs' | 'transfer'> {
@@ -55,11 +55,6 @@ export type EventRoute =
   | { to: 'match'; search: string; withMirrors: boolean; event: number; startNs: number; direction: 1 | -1 };
 
 const RANGE_ROWS = 6;
-
-function traceOf(run: Run): Trace {
-  if (!run.trace) throw new InputError(`${run.profile.name} has no trace.`);
-  return run.trace;
-}
 
 function follow(run: Run, route: EventRoute): number {
   const trace = traceOf(run);
@@ -102,11 +97,18 @@ export const timelineQueries = {
   },
 
   timelineRange(run: Run, { range, search }: { range: TimeRange; search: string }): RangeTotals {
-    const table = totals(traceOf(run), { groupBy: 'op', window: range, search });
+    const trace = traceOf(run);
+    const table = totals(trace, { groupBy: 'op', window: range, search });
+    const { label, totalNs, workNs } = table;
+    const isOp = (row: number): boolean =>
+      trace.labels.isOp[label[row]] === 1 || workNs[Work.Kernel][row] + workNs[Work.Transfer][row] > 0;
+    const hasOps = label.some((_, row) => isOp(row));
+    const listedNs = totalNs.map((ns, row) => (!hasOps || isOp(row) ? ns : -1));
     return {
-      workNs: table.workNs.map((column) => sum(column)),
-      ops: topRows(table, RANGE_ROWS),
-      opCount: table.rowCount,
+      workNs: workNs.map((column) => sum(column)),
+      ops: largest(listedNs, RANGE_ROWS)
+        .filter((row) => listedNs[row] >= 0)
+        .map((row) => totalRow(table, row)),
     };
   },
 

@@ -39,6 +39,12 @@ export function namingSide(sides: Sides, shown: Target): SideName {
   return isOn('before') && !isOn('after') ? 'before' : 'after';
 }
 
+/** "run.pb", or "run.pb · Step 3". */
+export function targetTitle(profiles: OpenProfile[], { profileId, step }: Target): string {
+  const title = profiles.find(({ id }) => id === profileId)?.steps.find(({ key }) => key === step)?.title;
+  return step === null || !title ? profileId : `${profileId} · ${title.split(' · ')[0]}`;
+}
+
 export function isComparable({ has }: OpenProfile): boolean {
   return has.trace || has.graph || has.pipeline;
 }

@@ -79,14 +79,18 @@ export async function eventNeighbours(trace: Trace, event: number): Promise<Neig
   };
 }
 
+/** `x` for `x/_7`, which is its Recv and often has no record. Any other name is its own sender. */
+export function senderOf(node: string): string {
+  return node.replace(/(\/_\d+)+$/, '');
+}
+
 /** The record's own list is in port order, and also names inputs that left no record. */
 function writtenInputs(named: string[], linked: Neighbour[]): Neighbour[] {
   const producers = new Map(linked.map(({ selection }) => [selection!.node, selection]));
   return named.map((input, port) => {
     const label = input.replace(/^\^/, '');
     const node = label.replace(/:\d+$/, '');
-    // `x/_7` is the unrecorded Recv of `x`.
-    const selection = producers.get(node) ?? producers.get(node.replace(/(\/_\d+)+$/, '')) ?? null;
+    const selection = producers.get(node) ?? producers.get(senderOf(node)) ?? null;
     return label === input ? { label, selection, kind: 'data', port } : { label, selection, kind: 'control' };
   });
 }

@@ -78,20 +78,22 @@ function Heading({
       <CopyButton label="Copy the name" text={selection.node} />
       <p>
         {selected?.op && selected.op !== selection.node && (
-          <span>
+          <span className={styles.type}>
             <Swatch colour={opColour(selected.op, theme)} /> {selected.op}
           </span>
         )}
-        {selected?.execution && view !== 'timeline' && (
-          <Button variant="link" onClick={() => showView('timeline')}>
-            Show in timeline
-          </Button>
-        )}
-        {selected?.graphKey && view !== 'graph' && (
-          <Button variant="link" onClick={() => showView('graph')}>
-            Show in graph
-          </Button>
-        )}
+        <span className={styles.links}>
+          {selected?.execution && view !== 'timeline' && (
+            <Button variant="link" onClick={() => showView('timeline')}>
+              Show in timeline
+            </Button>
+          )}
+          {selected?.graphKey && view !== 'graph' && (
+            <Button variant="link" onClick={() => showView('graph')}>
+              Show in graph
+            </Button>
+          )}
+        </span>
       </p>
     </header>
   );

@@ -47,12 +47,20 @@ export function LiveTable({ page, onPage }: { page: LivePage; onPage: (page: Pag
   );
 }
 
-export function TensorTable({ page, onPage }: { page: TensorPage; onPage: (page: Page) => void }): ReactNode {
+export function TensorTable({
+  page,
+  withAllocator,
+  onPage,
+}: {
+  page: TensorPage;
+  withAllocator: boolean;
+  onPage: (page: Page) => void;
+}): ReactNode {
   return (
     <DataTable<TensorPage['rows'][number], TensorKey>
       {...usePageProps(page)}
       label="Output tensors"
-      columns={outputColumns(useTheme())}
+      columns={outputColumns(useTheme(), withAllocator)}
       onPage={onPage}
       sort={useMemoryView((state) => state.tensorSort)}
       onSort={(tensorSort) => useMemoryView.setState({ tensorSort })}

@@ -61,6 +61,7 @@ function Memory({ outline }: { outline: MemoryOutline }): ReactNode {
   const { startNs, endNs } = outline.window ?? { startNs: -Infinity, endNs: Infinity };
   const instantNs =
     state.timeNs !== null && state.timeNs >= startNs && state.timeNs <= endNs ? state.timeNs : allocator.peak.timeNs;
+  const hasSeveral = outline.allocators.length > 1;
   const showsLive = state.table === 'live';
   const liveQuery = { allocator: allocator.key, timeNs: instantNs, search, scope: state.scope };
   const sortedLive = { ...liveQuery, sort: state.liveSort };
@@ -91,7 +92,12 @@ function Memory({ outline }: { outline: MemoryOutline }): ReactNode {
       return { caption, legend, rowCount: top.rowCount, columns: picturedColumns(liveColumns(theme), top.rows) };
     }
     const top = await ask('memoryTensors', target, { ...sortedTensors, page: PICTURED_ROWS });
-    return { caption, legend, rowCount: top.rowCount, columns: picturedColumns(outputColumns(theme), top.rows) };
+    return {
+      caption,
+      legend,
+      rowCount: top.rowCount,
+      columns: picturedColumns(outputColumns(theme, hasSeveral), top.rows),
+    };
   };
   const csv = (): Promise<Blob> =>
     showsLive ? ask('memoryLiveCsv', target, sortedLive) : ask('memoryTensorsCsv', target, sortedTensors);
@@ -118,7 +124,7 @@ function Memory({ outline }: { outline: MemoryOutline }): ReactNode {
       {showsLive ? (
         <LiveTable page={live} onPage={setLivePage} />
       ) : (
-        tensors && <TensorTable page={tensors} onPage={setTensorPage} />
+        tensors && <TensorTable page={tensors} withAllocator={hasSeveral} onPage={setTensorPage} />
       )}
     </>
   );
@@ -153,7 +159,7 @@ function Memory({ outline }: { outline: MemoryOutline }): ReactNode {
       <div ref={frame} className={styles.panes}>
         <Split
           direction="vertical"
-          secondSize={outline.allocators.length > 1 ? '64%' : '73%'}
+          secondSize={hasSeveral ? '64%' : '73%'}
           first={<MemoryChart outline={outline} allocator={allocator} instantNs={instantNs} lifetime={lifetime} />}
           second={<Split direction="vertical" secondSize="36%" first={table} second={icicle} />}
         />

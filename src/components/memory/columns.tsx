@@ -61,6 +61,14 @@ const PADDING: TextColumn<Row, 'paddingBytes'> = textColumn({
   text: ({ paddingBytes }) => formatBytes(paddingBytes),
 });
 
+const ALLOCATOR: TextColumn<TensorRow, 'allocator'> = {
+  key: 'allocator',
+  title: 'Allocator',
+  widthCssPx: 110,
+  text: (row) => row.allocator,
+  cell: (row) => <PathText>{row.allocator}</PathText>,
+};
+
 function startColumn(title: string, definition: string): TextColumn<Row, 'startNs'> {
   return textColumn({
     key: 'startNs',
@@ -91,7 +99,7 @@ export function liveColumns(theme: Theme): TextColumn<LiveRow, LiveKey>[] {
   ];
 }
 
-export function outputColumns(theme: Theme): TextColumn<TensorRow, TensorKey>[] {
+export function outputColumns(theme: Theme, withAllocator: boolean): TextColumn<TensorRow, TensorKey>[] {
   const [tensor, bytes, ...rest] = tensorColumns('The bytes that the tensor asked for, without padding.');
   return [
     tensor,
@@ -114,12 +122,6 @@ export function outputColumns(theme: Theme): TextColumn<TensorRow, TensorKey>[] 
     PADDING,
     startColumn('Made', "When its producer began, on the trace's time axis."),
     opColumn(theme),
-    {
-      key: 'allocator',
-      title: 'Allocator',
-      widthCssPx: 110,
-      text: (row) => row.allocator,
-      cell: (row) => <PathText>{row.allocator}</PathText>,
-    },
+    ...(withAllocator ? [ALLOCATOR] : []),
   ];
 }

@@ -51,4 +51,6 @@ it("gives an input the shape of its producer's output in that slot", async () =>
     ['split', 'float [2]'],
     ['split:1', 'float [3]'],
   ]);
+  outputs.pop();
+  expect(await inspectorQueries.inputTypes(split, inputs.slice(3))).toEqual([['split/_7', 'float [2]']]);
 });

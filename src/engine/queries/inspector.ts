@@ -5,6 +5,7 @@ import { matchingLabels } from '../../analysis/matching-labels.ts';
 import {
   eventNeighbours,
   nodeNeighbours,
+  senderOf,
   type Neighbour,
   type NeighbourList,
   type Neighbours,
@@ -146,24 +147,32 @@ async function selectedNeighbours(run: Run, selection: Selection): Promise<Neigh
   return { ...ofEvent, inputs: orNodes('inputs'), consumers: orNodes('consumers') };
 }
 
+/** Those whose shape is known: the trace's, then the graph's. */
+async function shapedOutputs(run: Run, selection: Selection): Promise<OutputDetail[]> {
+  const event = run.trace ? findEvent(run.trace, selection, run.window) : -1;
+  const located = await locateNode(run, selection);
+  return [
+    ...(run.trace && event >= 0 ? await recordedOutputs(run.trace, event, selection.node) : []),
+    ...(located ? graphOutputs(located.graph, located.node) : []),
+  ].filter(({ shape }) => shape.startsWith('['));
+}
+
+async function inputTensor(run: Run, label: string, producer: Selection): Promise<OutputDetail | undefined> {
+  const [, node, port = '0'] = /^(.*?)(?::(\d+))?$/s.exec(label)!;
+  const outputs = producer.node === node ? await shapedOutputs(run, producer) : [];
+  const sender = senderOf(node);
+  if (outputs.length > 0 || sender === node) return outputs.find(({ slot }) => slot === Number(port));
+  // A Recv's name does not say which of its sender's outputs it carries.
+  const sent = await shapedOutputs(run, producer.node === sender ? producer : { node: sender });
+  return sent.every(({ slot }) => slot === 0) ? sent.at(0) : undefined;
+}
+
 /** By label, the type and shape of each input whose producer recorded one. */
 async function inputTypes(run: Run, inputs: Neighbour[]): Promise<[label: string, type: string][]> {
-  const { trace } = run;
   const types: [string, string][] = [];
   for (const { label, selection, kind } of inputs) {
-    if (!selection || kind !== 'data') continue;
-    const event = trace ? findEvent(trace, selection, run.window) : -1;
-    const located = await locateNode(run, selection);
-    const outputs = [
-      ...(trace && event >= 0 ? await recordedOutputs(trace, event, selection.node) : []),
-      ...(located ? graphOutputs(located.graph, located.node) : []),
-    ];
-    // A Recv that left no record stands for its producer, but does not say for which of its outputs.
-    if (!label.startsWith(`${selection.node}:`) && label !== selection.node && outputs.some(({ slot }) => slot > 0))
-      continue;
-    const port = Number(/:(\d+)$/.exec(label)?.[1] ?? 0);
-    const output = outputs.find(({ slot, shape }) => slot === port && shape);
-    if (output) types.push([label, `${output.dtype} ${output.shape}`.trim()]);
+    const tensor = selection && kind === 'data' && (await inputTensor(run, label, selection));
+    if (tensor) types.push([label, `${tensor.dtype} ${tensor.shape}`.trim()]);
   }
   return types;
 }

@@ -1,9 +1,8 @@
 import { groupByKey, indexes } from '../../model/columns.ts';
 import { sortByKey } from '../../model/sort.ts';
 
-/** A layer wraps once it is wider than this, and wider than a picture of all the boxes that is `ASPECT` times as wide as tall. */
+/** A layer wraps once it is wider than this, and wider than a square that would hold all the boxes. */
 const MIN_LAYER_WIDTH = 900;
-const ASPECT = 3;
 /** Roughly the room between boxes. */
 const SPACING = 24;
 
@@ -43,7 +42,7 @@ export function assignLayers(width: Float64Array, height: Float64Array, upper: I
   }
 
   const area = width.reduce((sum, own, node) => sum + (own + SPACING) * (height[node] + SPACING), 0);
-  const capacity = Math.max(MIN_LAYER_WIDTH, Math.sqrt(ASPECT * area));
+  const capacity = Math.max(MIN_LAYER_WIDTH, Math.sqrt(area));
   const layer = Int32Array.from(wanted, (rank) => rank + 1);
   const filled = new Float64Array(2 * count + 2);
   let lastLayer = 0;

@@ -27,6 +27,7 @@ export function GraphFilters({ info, shownCount }: { info: GraphInfo; shownCount
   const { broughtBack, ops, devices, minTimeNs, focus } = useGraphView();
   const set = useGraphView.setState;
   const timeId = useId();
+  const aside = info.aside.filter(({ count }) => count > 0);
   const isFiltered = ops.length + devices.length + minTimeNs > 0 || focus !== null;
   const trigger = (
     <Button icon={ListFilter} className={isFiltered ? styles.filtered : undefined} title="Filter the nodes">
@@ -37,9 +38,9 @@ export function GraphFilters({ info, shownCount }: { info: GraphInfo; shownCount
   return (
     <Popover label="Filters" trigger={trigger}>
       <div className={styles.filters}>
-        <fieldset>
+        <fieldset hidden={aside.length === 0}>
           <legend>Bring back what is set aside</legend>
-          {info.aside.map(({ kind, count }) => (
+          {aside.map(({ kind, count }) => (
             <Choice
               key={kind}
               label={ASIDE_TITLES[kind]}

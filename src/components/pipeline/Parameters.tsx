@@ -52,7 +52,7 @@ function ParameterName({ name }: { name: string }): ReactNode {
 
 function KnobSlider({ knob, row }: { knob: Knob; row: FoldRow }): ReactNode {
   const parameter = row.parameters.find(({ name }) => name === knob.parameter);
-  const changed = usePipeline((state) => knob.key in state.settings);
+  const changed = usePipeline((state) => (state.settings[knob.key] ?? knob.recorded) !== knob.recorded);
   const cycle = row.knobs.find((other) => other.parameter === 'cycle_length');
   return (
     <SettingSlider

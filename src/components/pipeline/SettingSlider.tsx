@@ -25,7 +25,7 @@ export function SettingSlider(props: SettingSliderProps): ReactNode {
   const value = setting ?? recorded;
   const change = (next: number | undefined): void => changeSetting(settingKey, next === recorded ? undefined : next);
   return (
-    <div className={styles.setting} data-changed={setting !== undefined}>
+    <div className={styles.setting} data-changed={value !== recorded}>
       <span className={styles.name}>
         <Term definition={definition}>{name}</Term>
       </span>

@@ -24,19 +24,16 @@ export function RawTree({ rows }: { rows: RawRow[] }): ReactNode {
     const index = Math.max(currentIndex, 0);
     const { id, depth, isOpen } = rows[index];
     const moveTo = (row: number): void => useRaw.setState({ current: rows[Math.min(row, rows.length - 1)].id });
-    const next = rowAfterKey(event, index);
     const parent = (): number => rows.findLastIndex((row, at) => at < index && row.depth < depth);
     const toggle = (): void => (isOpen === undefined ? undefined : setRowOpen(id, !isOpen));
-    const action = new Map<string, () => void>([
-      ['ArrowRight', () => (isOpen ? moveTo(index + 1) : toggle())],
-      ['ArrowLeft', () => (isOpen ? toggle() : moveTo(depth > 0 ? parent() : index))],
-      ['Enter', toggle],
-      [' ', toggle],
-    ]).get(event.key);
-    if ((!action && next === undefined) || event.altKey || event.metaKey) return;
+    const next = rowAfterKey(event, index);
+    if (event.altKey || event.metaKey) return;
+    if (next !== undefined) moveTo(next);
+    else if (event.key === 'ArrowRight' && isOpen) moveTo(index + 1);
+    else if (event.key === 'ArrowLeft' && !isOpen) moveTo(depth > 0 ? parent() : index);
+    else if (['ArrowRight', 'ArrowLeft', 'Enter', ' '].includes(event.key)) toggle();
+    else return;
     event.preventDefault();
-    if (next === undefined) action?.();
-    else moveTo(next);
   };
 
   return (

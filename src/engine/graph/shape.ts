@@ -71,7 +71,7 @@ export function runGraph(run: Run, key: string | null): Promise<RunGraph> {
   return loaded(run)(entryOf(run, key));
 }
 
-export function weightsOf({ weights }: RunGraph, source: WeightSource | null): Weights | undefined {
+function weightsOf({ weights }: RunGraph, source: WeightSource | null): Weights | undefined {
   return weights.find((candidate) => candidate.source === source) ?? weights.at(0);
 }
 

@@ -60,7 +60,7 @@ export function farColour(scene: Scene, box: number): string {
 }
 
 /** What is drawn for a cluster too dense to show: its match, else its costliest box; its critical link, else its thickest. */
-export const standInsOf = memoize(({ outline, picture, paint }: Scene) => {
+const standInsOf = memoize(({ outline, picture, paint }: Scene) => {
   const ofBox = (box: number): number => (paint.matches?.[box] ? Infinity : Math.abs(paint.values[box]));
   const ofLink = (link: number): number => (paint.linkOnPath[link] ? Infinity : outline.links.bytes[link]);
   return {

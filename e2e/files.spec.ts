@@ -78,7 +78,8 @@ test('a log folder opens without a word about its other files', async ({ page },
 test('other people’s files open under a meaningless name', async ({ page }) => {
   test.skip(!hasShared);
   await page.goto('./');
-  for (const [index, [path]] of expectations('public').entries()) {
+  // The op list goes first: after a graph, it would be used to check that graph, which then stays on show.
+  for (const [index, [path]] of expectations('public').toReversed().entries()) {
     await chooseFiles(page, file(`f${index}`, readFileSync(sharedPath(path))));
     await expect(page.getByRole('button', { name: `Profile: f${index}`, exact: true })).toBeVisible();
     await expectState(page, 'ready');

@@ -92,6 +92,14 @@ describe('recognition', () => {
 describe('bad input', () => {
   const bytes = (text) => Buffer.from(text, 'latin1');
 
+  test("a SavedModel's fingerprint points to the model", async () => {
+    const { message } = await refusalOf(
+      bytes('\x08\x91\x07\x10\x92\x07\x18\x93\x07\x20\x94\x07\x28\x95\x07\x32\0'),
+      'fingerprint.pb',
+    );
+    expect(message).toMatch(/saved_model.pb beside it/);
+  });
+
   test.each([
     ['', /empty/],
     ['\r\n', /empty/],

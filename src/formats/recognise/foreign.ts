@@ -64,10 +64,13 @@ export function refuseForeign({ bytes }: Head): undefined {
   return undefined;
 }
 
-/** For a file that nothing matched. Weights have no signature, so here alone the name helps to word the message. */
+/** For a file that nothing matched. Weights and a model's side files have no signature, so here alone the name helps to word the message. */
 export function unrecognised(fileName: string, isText: boolean): NotAProfileError {
   if (/\.data-\d+-of-\d+$|\.ckpt(-\d+)?$|\.safetensors$/.test(fileName)) {
     return new NotAProfileError(`It is the data of a checkpoint, which holds weights only. ${USE_THE_GRAPH}`);
+  }
+  if (/(^|\/)(fingerprint|keras_metadata)\.pb$/.test(fileName)) {
+    return new NotAProfileError('It is a part of a SavedModel that holds no graph. Open the saved_model.pb beside it.');
   }
   const what = isText
     ? 'text, but neither a TensorFlow message nor a Chrome trace'

@@ -19,7 +19,7 @@ export interface TraceSummary {
 }
 
 /** Every record of the file, or every event that overlaps the window. */
-export function countEvents(trace: Trace, window: TimeRange | null): number {
+function countEvents(trace: Trace, window: TimeRange | null): number {
   if (!window) return trace.recordCount;
   let count = 0;
   for (let event = 0; event < trace.eventCount; event++) {

@@ -73,7 +73,7 @@ function keyName(event: KeyboardEvent): string {
 }
 
 /** Whether a key press belongs to a text field, menu or dialog, and so is no shortcut. */
-export function isTyping(event: KeyboardEvent): boolean {
+function isTyping(event: KeyboardEvent): boolean {
   return (
     event.target instanceof Element &&
     event.target.closest(`${TEXT_FIELDS}, dialog, [role=menu], [role=dialog]`) !== null

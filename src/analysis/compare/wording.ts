@@ -71,7 +71,7 @@ export function timeText(row: ChangeRow, side: 'before' | 'after'): string {
   return row.status === (side === 'before' ? 'added' : 'removed') ? '–' : formatDuration(row[`${side}Ns`]);
 }
 
-export function causeText({ what, before, after }: Cause): string {
+function causeText({ what, before, after }: Cause): string {
   return `${what}: ${before} → ${after}`;
 }
 

@@ -42,6 +42,7 @@ test('a finding leads to its transfer in the timeline', async ({ page }) => {
 
 test("a pipeline's bottleneck is a finding", async ({ page }) => {
   await open(page, examplePath('low_parallelism_map.model.pb'), 'raw');
+  await page.getByRole('button', { name: 'Inspector' }).click();
   await expect(findings(page)).toContainText('ParallelMapV2 #5 holds the input pipeline');
   await findings(page).getByRole('button', { name: 'Show the pipeline' }).click();
   await expect(tab(page, 'Pipeline')).toHaveAttribute('aria-selected', 'true');

@@ -2,7 +2,7 @@ import type { EventFacts } from '../../engine/queries/timeline.ts';
 import { lengthOf } from '../../layout/time-viewport.ts';
 import type { Hit } from '../../layout/timeline/hit.ts';
 import { Work } from '../../model/trace.ts';
-import { formatBytes, formatDuration, plural } from '../../model/units.ts';
+import { formatBytes, formatDuration, formatSi, plural } from '../../model/units.ts';
 import { formatInstant } from '../../render/time-axis.ts';
 import { formatReading, stepTitle } from '../../render/timeline/draw.ts';
 import type { HoverContent } from '../ui/hover-card.ts';
@@ -25,7 +25,7 @@ export function eventContent(facts: EventFacts, eventCount: number, pixelNs: num
   if (queueDelayNs !== undefined) rows.push(['Queued before', formatDuration(queueDelayNs)]);
   if (transfer?.direction) rows.push(['Direction', transfer.direction]);
   if (transfer?.bytes) {
-    const rate = durationNs > 0 ? ` at ${formatBytes((transfer.bytes * 1e9) / durationNs)}/s` : '';
+    const rate = durationNs > 0 ? ` at ${formatSi((transfer.bytes * 1e9) / durationNs, 'B/s')}` : '';
     rows.push(['Copied', formatBytes(transfer.bytes) + rate]);
   }
   rows.push(['Starts at', formatInstant(startNs, pixelNs)]);

@@ -24,7 +24,7 @@ for (const colorScheme of ['light', 'dark'] as const) {
       await expectState(page, 'error');
       await expectAccessible(page, 'start');
       await chooseFiles(page, examplePath('low_parallelism_map.model.pb'));
-      await expect(inspector(page)).toContainText('Findings');
+      await expectState(page, 'ready');
       await expectAccessible(page, 'Pipeline');
       await showView(page, 'Timeline');
       await expectAccessible(page, 'empty');

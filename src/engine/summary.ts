@@ -22,7 +22,7 @@ export interface Summary {
   registry: RegistrySummary | null;
   breakdown: Breakdown | null;
   findings: { title: string; detail: string; nodes: string[] }[];
-  /** Where a trace's time goes, when no finding is about time. */
+  /** Where a trace's time goes, when no finding is about time; or that its kernels were not traced. */
   observation: { title: string; detail: string } | null;
 }
 

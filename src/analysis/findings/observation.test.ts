@@ -30,6 +30,12 @@ it('calls no step healthy that is too short, mostly gaps, or untraced', () => {
   expect(said(buildRun({ 'GPU 0/launch': ['a:MatMul 0-1', 'b:MatMul 99-100'] }))).toContain('were not traced');
 });
 
+it('gives way to a finding on time, unless it warns of untraced kernels', () => {
+  const found = [{ stake: { ns: 1e6, share: 0.5 } }] as any;
+  expect(observation(buildRun({ 'CPU 0/ops': ['a:MatMul 0-100'] }), found)).toBeNull();
+  expect(observation(buildRun({ 'GPU 0/launch': ['a:MatMul 0-100'] }), found)?.title).toContain('were not traced');
+});
+
 it('says that a pipeline keeps up only when its gaps show it', () => {
   const ofPipeline = (gaps) => said({ trace: null, pipeline: buildModel(source(100, 100), gapsOf(1000, gaps)) });
   expect(ofPipeline(100)).toMatch(/^The input pipeline keeps up/);

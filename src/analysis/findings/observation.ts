@@ -16,10 +16,10 @@ export type Observation = Pick<Finding, 'title' | 'detail' | 'evidence'>;
 const SHORT_STEP_NS = 4 * NOISE_NS;
 const COMPUTE_BOUND_SHARE = 0.6;
 
-/** `null` where one of the run's findings is about time. */
+/** `null` where one of the run's findings is about time, unless kernels are missing: no finding makes up for those. */
 export function observation(run: Run, found: Finding[]): Observation | null {
-  if (found.some(({ stake }) => 'ns' in stake)) return null;
   const step = stepOf(run, false);
+  if (!step?.isBlind && found.some(({ stake }) => 'ns' in stake)) return null;
   if (!step) return run.pipeline && ofPipeline(run.pipeline);
   const types = costliestTypes(step);
   const ofTypes = types.clause && `${types.clause}. `;

@@ -57,7 +57,7 @@ export function changeColumns(
     key: basis === 'pipeline' ? 'order' : 'name',
     title: groupingTitle(basis, groupBy),
     definition: basis === 'pipeline' ? 'From the source to the consumer.' : undefined,
-    minWidthCssPx: 160,
+    minWidthCssPx: 184,
     cell: (row) => (
       <>
         {hasOpTypes && groupBy !== 'scope' && <Swatch colour={opColour(row.op || row.name, theme)} />}
@@ -80,7 +80,7 @@ export function changeColumns(
       definition:
         'After less before. Bars to the right, in red, took longer; to the left, in blue, less. Grey is within noise.',
       numeric: true,
-      widthCssPx: 164,
+      widthCssPx: 144,
       cell: (row) => changeCell(row, largestChangeNs, theme),
     },
     {

@@ -89,7 +89,8 @@ export function liveColumns(theme: Theme): TextColumn<LiveRow, LiveKey>[] {
     textColumn({
       key: 'lifetimeNs',
       title: 'Lifetime',
-      definition: 'From its allocation to its free. "Not freed" means that it outlives the trace.',
+      definition:
+        'From its allocation to its free. "Not freed" means that it outlives the trace. GPU memory is allocated and freed as ops are enqueued, which can be long before their kernels run.',
       widthCssPx: 84,
       numeric: true,
       text: ({ lifetimeNs }) => (lifetimeNs === Infinity ? 'Not freed' : formatDuration(lifetimeNs)),

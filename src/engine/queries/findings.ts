@@ -6,7 +6,6 @@ import type { Run } from '../../model/profile.ts';
 
 export interface FindingsList {
   findings: Finding[];
-  /** Only where no finding is about time. */
   observation: Observation | null;
   /** The rules that read the file again were left out. */
   isPartial: boolean;

@@ -82,6 +82,18 @@ test('a link with the profile inside restores the view', async ({ page, freshPag
   await expectRestored(freshPage, link);
 });
 
+test('a copy of a range holds only its ops, and says that it is an excerpt', async ({ page, freshPage }) => {
+  await page.goto(`./#url=examples/${NAME}&s.focus=${JSON.stringify({ range: { startNs: 0, endNs: 5e6 } })}`);
+  await expect(inspector(page).getByRole('region', { name: 'Costliest ops' })).toContainText('block3/Conv2D');
+  await page.getByRole('button', { name: 'Share' }).click();
+  await page.getByRole('radio', { name: 'The selected 5 ms' }).check();
+  const link = page.getByRole('textbox', { name: 'Link with the profile inside' });
+  await expect(link).toHaveValue(/excerpt/);
+  await freshPage.goto(await link.inputValue());
+  await expect(freshPage).toHaveTitle(`${NAME} (excerpt) · Stepscope`);
+  await expect(inspector(freshPage).getByRole('region', { name: 'Costliest ops' })).not.toContainText('block3/Conv2D');
+});
+
 test('a link to a local file asks for it, knows it under any name, and then needs no asking', async ({
   page,
   freshPage,

@@ -5,7 +5,7 @@ import { contentHash } from '../content-hash.ts';
 import { ask } from '../engine.ts';
 import { useFocus } from '../focus.ts';
 import { useSession } from '../session.ts';
-import { currentLink, profilesInView } from './current-link.ts';
+import { currentLink, mapProfileIds, profilesInView } from './current-link.ts';
 
 /** Mail and chat programs break much longer links. */
 export const LONGEST_LINK_CHARS = 32_000;
@@ -60,5 +60,13 @@ export async function carryingLink(extent: Extent, mostBytes?: number): Promise<
   ) as Link['snapshot'];
   const { range, viewport } = useFocus.getState();
   if (extent !== 'step' && range && !viewport) snapshot.focus = { ...snapshot.focus, viewport: snapshot.focus.range };
-  return { ...link, snapshot, step: undefined };
+  // Its totals are those of the range alone, so it must not pass for the whole profile.
+  const rename = (id: string): string => (id === target.profileId && extent !== 'step' ? `${id} (excerpt)` : id);
+  return {
+    ...link,
+    groups: groups.map((group) => ({ ...group, id: rename(group.id!) })),
+    profileId: link.profileId && rename(link.profileId),
+    snapshot: mapProfileIds(snapshot, rename),
+    step: undefined,
+  };
 }

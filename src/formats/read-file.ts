@@ -22,6 +22,8 @@ export interface ReadFile extends FileContents {
 
 /** Each read of a Blob costs about a millisecond, so a file up to this size is read once. */
 const READ_WHOLE_BYTES = 8 << 20;
+/** A protobuf message is read in many jumps. */
+const READ_WHOLE_MESSAGE_BYTES = 64 << 20;
 /** A gzip file can be made to unpack to itself. */
 const MOST_WRAPPINGS = 4;
 
@@ -82,5 +84,6 @@ async function sourceToRead(source: ByteSource, head: Head, reader: Reader): Pro
   if (reader.isOneMessage && source.size > LIMITS.messageBytes) throw tooLarge();
   if (source.size > LIMITS.unpackedBytes) throw tooLargeUnpacked();
   if (head.complete) return memorySource(head.bytes);
-  return source.size <= READ_WHOLE_BYTES ? memorySource(await source.read(0, source.size)) : source;
+  const wholeBytes = reader.isOneMessage ? READ_WHOLE_MESSAGE_BYTES : READ_WHOLE_BYTES;
+  return source.size <= wholeBytes ? memorySource(await source.read(0, source.size)) : source;
 }

@@ -16,6 +16,9 @@ export class StringTable {
   /** Open addressing, two numbers a slot: a hash, and an id that is 0 while the slot is free. */
   private slots = new Int32Array(2 << 6);
   private readonly decoded = new Map<StringId, string>();
+  /** By id: what `internInOrder` was given after it last time. */
+  private followers = new Uint32Array(1);
+  private lastInOrder = 0;
   private viewedBytes: Uint8Array = this.pool;
   private view: DataView = this.poolView;
 
@@ -50,6 +53,17 @@ export class StringTable {
     return this.lookUp(bytes, start, end, true);
   }
 
+  /** The same, for the one field whose texts tend to recur in order, as the nodes of each step do. It tries that first. */
+  internInOrder(bytes: Uint8Array, start: number, end: number): StringId {
+    const last = this.lastInOrder;
+    const likely = this.followers[last];
+    this.look(bytes);
+    if (likely !== 0 && this.equals(likely, bytes, start, end)) return (this.lastInOrder = likely);
+    const id = this.lookUp(bytes, start, end, true);
+    if (id >= this.followers.length) this.followers = grown(this.followers, 4 * id);
+    return (this.lastInOrder = this.followers[last] = id);
+  }
+
   internText(text: string): StringId {
     const bytes = encoder.encode(text);
     return this.lookUp(bytes, 0, bytes.length, true);
@@ -73,12 +87,15 @@ export class StringTable {
     this.view = this.poolView;
   }
 
+  private look(bytes: Uint8Array): void {
+    if (bytes === this.viewedBytes) return;
+    this.viewedBytes = bytes;
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  }
+
   private lookUp(bytes: Uint8Array, start: number, end: number, add: boolean): StringId {
     if (start >= end) return 0;
-    if (bytes !== this.viewedBytes) {
-      this.viewedBytes = bytes;
-      this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-    }
+    this.look(bytes);
     const { view, slots } = this;
     let hash = end - start;
     let at = start;

@@ -91,7 +91,7 @@ export class SliceKinds {
     }
     const { op, isCopy } = (this.opTypes[record.internArg(Arg.op, this.opTexts)] ??= this.opTypeOf(record));
     if (op === 0) return record.args.withBytes(record.args.find(Arg.name), this.labelOfAnnotation);
-    const node = record.internArg(Arg.name, strings);
+    const node = record.args.internInOrder(record.args.find(Arg.name), strings);
     const name = naming === 'typed' ? op : record.intern(Key.name, strings);
     return labels.ofOp(name === op && !isCopy ? node : name, op, node);
   }

@@ -41,7 +41,7 @@ export function recordLabeller(tables: LabelTables): (bytes: Uint8Array, head: R
       const pair = pairs.ofOp(name, texts.intern(bytes, head.labelStart, head.labelEnd), 0);
       return (labelOfPair[pair] ??= tracerLabel(tables, bytes, head));
     }
-    const node = strings.intern(bytes, head.nameStart, head.nameEnd);
+    const node = strings.internInOrder(bytes, head.nameStart, head.nameEnd);
     const op = strings.intern(bytes, opStart, findByte(bytes, opStart, head.labelEnd, Ascii.Open));
     return labels.ofOp(node, op, node);
   };

@@ -45,5 +45,5 @@ export const EXAMPLES: Example[] = [
 
 export function openExample({ files, view }: Example): void {
   const groups = files.map((name) => ({ id: name, files: [{ name, url: `examples/${name}` }] }));
-  void followLink({ link: { groups, view, snapshot: {} }, problems: [] });
+  void followLink({ link: { groups, profileId: files.at(-1), view, snapshot: {} }, problems: [] });
 }

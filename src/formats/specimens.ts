@@ -9,8 +9,9 @@ const NODES = 600;
 const THREADS = 6;
 const OPS = ['MatMul', 'Relu', 'Conv2D', 'Identity', 'ResourceApplyAdam'];
 const DEVICE = '/job:localhost/replica:0/task:0/device:CPU:0';
-/** As large as real times, which take other paths through a scanner than small ones. */
+/** Times and ids are as large as real ones, since code that is compiled for small integers is thrown away. */
 const EPOCH_US = 1_700_000_000_000_000;
+const THREAD_ID = 3_000_000_000;
 
 interface OpRun {
   node: number;
@@ -28,8 +29,8 @@ export function specimens(): InputFile[] {
     node: run % NODES,
     thread: run % THREADS,
     // Out of order and overlapping, with a pause that crowds them into few pixels.
-    startUs: 5 * (run + ((run * 5) % 7)) + (run < EVENTS / 2 ? 0 : 200_000),
-    durationUs: run % 50 === 0 ? 20_000 : 1 + ((run * 13) % 59),
+    startUs: 10 * ((run + ((run * 5) % 7)) >> 1) + (run < EVENTS / 2 ? 0 : 5e6),
+    durationUs: run % 100 === 0 ? 3e6 : 1 + ((run * 13) % 59),
   }));
   return [asChromeJson, asStepStats, asXSpace].map((write) => ({
     name: 'specimen',
@@ -61,6 +62,7 @@ function asStepStats(runs: OpRun[]): Uint8Array {
     allEndRelMicros: BigInt(durationUs),
     allEndRelNanos: BigInt(durationUs * 1000),
     scheduledMicros: BigInt(EPOCH_US),
+    threadId: node % 2 === 0 ? THREAD_ID : 0,
     output: [{ slot: 0 }],
   }));
   return toBinary(StepStatsSchema, create(StepStatsSchema, { devStats: [{ device: DEVICE, nodeStats }] }));

@@ -10,6 +10,8 @@ import { TraceRecord } from './record.ts';
 const FIRST_RECORD_READ_BYTES = 4 << 10;
 /** An event, or a value beside `traceEvents`, is held whole while it is scanned. */
 const LONGEST_VALUE_BYTES = 256 << 20;
+/** This share of a piece waits for the next. Running into the end at a new place each time undoes the compiler's work. */
+const PAUSE_MARGIN = 1 / 64;
 const BYTE_ORDER_MARK = 0xbfbbef;
 
 export type RecordVisitor = (record: TraceRecord) => void;
@@ -68,6 +70,7 @@ class FileScanner {
   private place: 'start' | 'object' | 'events' | 'damage' | 'junk' | 'end' | 'lost' = 'start';
   private isBareArray = false;
   private at = 0;
+  private pauseAt = 0;
   private retryAtBytes = 0;
   private damagedRecords = 0;
   private firstDamageOffset = 0;
@@ -83,7 +86,9 @@ class FileScanner {
     const { window } = this;
     window.slide(this.at, piece);
     this.at = 0;
-    if (window.base + window.end >= this.fileBytes || window.end >= this.retryAtBytes) {
+    const isLast = window.base + window.end >= this.fileBytes;
+    if (isLast || window.end >= this.retryAtBytes) {
+      this.pauseAt = window.end - (isLast ? 0 : Math.floor(piece.length * PAUSE_MARGIN));
       this.scanWindow();
       const leftBytes = window.end - this.at;
       if (leftBytes > LONGEST_VALUE_BYTES) {
@@ -103,7 +108,7 @@ class FileScanner {
 
   private scanWindow(): void {
     const { window } = this;
-    while (this.place !== 'lost' && (this.at = window.skipSpace(this.at)) < window.end) {
+    while (this.place !== 'lost' && (this.at = window.skipSpace(this.at)) < this.pauseAt) {
       try {
         this.step();
       } catch (error) {
@@ -159,9 +164,10 @@ class FileScanner {
   }
 
   private scanEvents(): void {
-    const { window, record, visit } = this;
+    const { window, record, visit, pauseAt } = this;
     const { bytes } = window;
     for (; ; this.at = window.skipSpace(this.at)) {
+      if (this.at >= pauseAt) return;
       const byte = bytes[this.at];
       if (byte === OPEN_BRACE) {
         this.at = record.scan(this.at);

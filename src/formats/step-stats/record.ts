@@ -33,8 +33,8 @@ export class RecordHead {
   durationNs = 0;
   /** A whole number of microseconds, so that both kinds of timestamp subtract from it exactly. */
   originMicros = NaN;
-  private originHigh = 0;
-  private originLow = 0;
+  private originHigh = NaN;
+  private originLow = NaN;
 
   /** Without an origin, the first record's start becomes it. */
   constructor(originMicros?: number) {

@@ -16,8 +16,8 @@ export class Cursor {
   readonly base: number;
   pos = 0;
   /** The halves of the value last read by `int64`, for times and ids that a double cannot hold. Both are signed. */
-  low = 0;
-  high = 0;
+  low = NaN;
+  high = NaN;
   private readonly view: DataView;
 
   constructor(bytes: Uint8Array, base: number = 0) {

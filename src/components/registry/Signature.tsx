@@ -17,9 +17,10 @@ export function Signature({ card }: { card: OpCard }): ReactNode {
 function Args({ args }: { args: ArgCard[] }): ReactNode {
   return args.map(({ name, type }, at) => (
     <Fragment key={at}>
-      {at > 0 && ', '}
+      {at > 0 && ' '}
       <span className={styles.arg}>
         {name}: <span className={styles.type}>{type}</span>
+        {at < args.length - 1 && ','}
       </span>
     </Fragment>
   ));

@@ -82,8 +82,7 @@ export function MemoryChart({ outline, allocator, instantNs, lifetime }: MemoryC
   useTimeGestures(ref, viewport, {
     onHover(point) {
       const curves = point && tile.latest()?.data.find(({ key }) => key === trackAt(point)?.allocator.key);
-      if (!point || !curves || !ref.current) return hideHoverCard();
-      const { left, top } = ref.current.getBoundingClientRect();
+      if (!point || !curves) return hideHoverCard();
       const totalBytes = levelIn(curves.total, point.timeNs);
       const earlierBytes = Math.min(levelIn(curves.earlier, point.timeNs), totalBytes);
       const rows: [string, string][] = [['Held', formatBytes(totalBytes)]];
@@ -92,10 +91,7 @@ export function MemoryChart({ outline, allocator, instantNs, lifetime }: MemoryC
           ['Newly allocated', formatBytes(totalBytes - earlierBytes)],
           ['Held from before', formatBytes(earlierBytes)],
         );
-      showHoverCard(
-        { clientX: left + point.xCssPx, clientY: top + point.yCssPx },
-        { title: curves.key, subtitle: formatInstant(point.timeNs, pixelNs()), rows },
-      );
+      showHoverCard(point, { title: curves.key, subtitle: formatInstant(point.timeNs, pixelNs()), rows });
     },
     onClick(point) {
       const track = trackAt(point);

@@ -69,10 +69,10 @@ const ALLOCATOR: TextColumn<TensorRow, 'allocator'> = {
   cell: (row) => <PathText>{row.allocator}</PathText>,
 };
 
-function startColumn(title: string, definition: string): TextColumn<Row, 'startNs'> {
+function startColumn(definition: string): TextColumn<Row, 'startNs'> {
   return textColumn({
     key: 'startNs',
-    title,
+    title: 'Made',
     definition,
     widthCssPx: 76,
     numeric: true,
@@ -85,7 +85,7 @@ export function liveColumns(theme: Theme): TextColumn<LiveRow, LiveKey>[] {
     ...tensorColumns(
       'What the buffer takes from the allocator, padding included. A buffer that several tensors share is listed once.',
     ),
-    startColumn('Made', "When it was allocated, on the trace's time axis."),
+    startColumn("When it was allocated, on the trace's time axis."),
     textColumn({
       key: 'lifetimeNs',
       title: 'Lifetime',
@@ -121,7 +121,7 @@ export function outputColumns(theme: Theme, withAllocator: boolean): TextColumn<
     },
     ...rest,
     PADDING,
-    startColumn('Made', "When its producer began, on the trace's time axis."),
+    startColumn("When its producer began, on the trace's time axis."),
     opColumn(theme),
     ...(withAllocator ? [ALLOCATOR] : []),
   ];

@@ -25,6 +25,7 @@ export const SOURCES: Record<MemorySource, { title: string; peakTitle: string; d
 
 /** One digit more than usual: at three, 100.8 and 299.6 would read as 101 + 300 = 400. */
 function formatAddend(bytes: number): string {
+  if (!Number.isFinite(bytes)) return formatBytes(bytes);
   const [, unit] = formatBytes(bytes).split(' ');
   const scaled = bytes / 1024 ** Math.max(0, 'BKMGT'.indexOf(unit[0]));
   return `${Number(scaled.toPrecision(4))} ${unit}`;

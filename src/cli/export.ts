@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs';
-import { readFile, rename, rm, stat } from 'node:fs/promises';
+import { readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
@@ -67,11 +67,13 @@ async function writeWhole(path: string, inputPath: string, chunks: Chunks): Prom
   const [existing, input] = await Promise.all([path, inputPath].map((name) => stat(name).catch(() => null)));
   if (existing?.isFile() && existing.ino === input?.ino && existing.dev === input.dev)
     throw new InputError(`${path} is the input. Choose another name.`);
-  // A device or pipe, such as /dev/stdout, must be written to and not replaced.
-  const temporary = existing && !existing.isFile() ? path : `${path}.${process.pid}.part`;
+  // A link stays a link: /dev/stdout is one, to a file, when the shell redirects it.
+  const destination = existing?.isFile() ? await realpath(path) : path;
+  // A device or pipe must be written to and not replaced.
+  const temporary = existing && !existing.isFile() ? path : `${destination}.${process.pid}.part`;
   try {
     await pipeline(chunks, createWriteStream(temporary, { highWaterMark: WRITE_BUFFER_BYTES }));
-    if (temporary !== path) await rename(temporary, path);
+    if (temporary !== path) await rename(temporary, destination);
   } catch (error) {
     if (temporary !== path) await rm(temporary, { force: true });
     throw error instanceof InputError

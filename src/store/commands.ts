@@ -64,12 +64,14 @@ const TEXT_FIELDS = 'textarea, select, input:not([type=checkbox], [type=radio], 
 const CONTROL_KEYS = new Set(['Space', 'Enter', '←', '→', '↑', '↓', 'Home', 'End']);
 const CONTROLS = 'button, a, input, summary, [role=grid], [role=tree], [role=separator], [role=slider]';
 
-function keyName(event: KeyboardEvent): string {
-  const byPosition = /^Key([WASD])$/.exec(event.code)?.[1];
+export function keyName(event: KeyboardEvent): string {
+  const mod = event.ctrlKey || event.metaKey;
+  // With Mod the letter counts: Dvorak has its O where S is.
+  const byPosition = mod ? undefined : /^Key([WASD])$/.exec(event.code)?.[1];
   const key = byPosition ?? KEY_NAMES.get(event.key) ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
   // Shift is part of how "?" and "+" are typed, so it is named only beside letters and named keys.
   const shift = event.shiftKey && (event.key.length > 1 || /^[A-Z]/.test(key));
-  return `${event.ctrlKey || event.metaKey ? 'Mod+' : ''}${event.altKey ? 'Alt+' : ''}${shift ? 'Shift+' : ''}${key}`;
+  return `${mod ? 'Mod+' : ''}${event.altKey ? 'Alt+' : ''}${shift ? 'Shift+' : ''}${key}`;
 }
 
 /** Whether a key press belongs to a text field, menu or dialog, and so is no shortcut. */

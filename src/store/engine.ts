@@ -4,6 +4,7 @@ import type { QueryName, QueryParams, QueryResult } from '../engine/queries/inde
 import { CancelledError, InputError } from '../model/errors.ts';
 import { EngineClient } from '../worker/engine-client.ts';
 import { reportProgress } from './loading.ts';
+import { forgetProfiles } from './navigation.ts';
 import { notify } from './notices.ts';
 import { useSession } from './session.ts';
 
@@ -44,10 +45,8 @@ function replaceDead(client: EngineClient, reason: string): void {
     ? 'It stopped twice, so the open profiles were closed.'
     : 'A new one has taken over, and what was open stays open.';
   notify({ kind: 'error', title: 'The background worker stopped', message: `${reason}. ${outcome}` });
-  useSession.setState(({ revision }) => ({
-    revision: revision + 1,
-    ...(again && { profiles: [], target: null, view: null }),
-  }));
+  if (again) forgetProfiles();
+  else useSession.setState(({ revision }) => ({ revision: revision + 1 }));
 }
 
 /** Ends the worker, whatever it is doing, and returns all its memory at once. */

@@ -48,6 +48,19 @@ export function showProfile(profile: OpenProfile): void {
   });
 }
 
+/** Back to the start page, with nothing left that the next profile would inherit. */
+export function forgetProfiles(): void {
+  useSession.setState(({ revision }) => ({
+    profiles: [],
+    target: null,
+    view: null,
+    paintedKey: null,
+    shownKey: null,
+    revision: revision + 1,
+  }));
+  restoreSnapshot({});
+}
+
 /** Shows what was just opened. An op list that follows a model is there to check it, so the model stays. */
 export function showOpened(opened: OpenProfile[]): void {
   const profile = mostTelling(opened);

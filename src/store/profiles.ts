@@ -2,9 +2,8 @@ import type { OpenFailure } from '../formats/open.ts';
 import { messageOf } from '../model/errors.ts';
 import { plural } from '../model/units.ts';
 import { engineClient, restartEngine } from './engine.ts';
-import { restoreSnapshot } from './linked-state.ts';
 import { withProgress, type Job } from './loading.ts';
-import { showOpened, showProfile } from './navigation.ts';
+import { forgetProfiles, showOpened, showProfile } from './navigation.ts';
 import { dismiss, notify } from './notices.ts';
 import { useSession, type OpenProfile, type ProfileFile } from './session.ts';
 
@@ -101,15 +100,7 @@ export function closeProfile(profileId: string): void {
   const { profiles, target, revision } = useSession.getState();
   const remaining = profiles.filter(({ id }) => id !== profileId);
   if (remaining.length === 0) {
-    useSession.setState({
-      profiles: [],
-      target: null,
-      view: null,
-      paintedKey: null,
-      shownKey: null,
-      revision: revision + 1,
-    });
-    restoreSnapshot({});
+    forgetProfiles();
   } else {
     if (target?.profileId === profileId) showProfile(remaining[remaining.length - 1]);
     useSession.setState({ profiles: remaining, revision: revision + 1 });

@@ -1,7 +1,6 @@
 import type { WeightSource } from '../../analysis/graph/weights.ts';
 import { ASIDE_KINDS, asideKinds, type AsideKind } from '../../layout/graph/aside.ts';
 import { EdgeKind, type Graph, type GraphEntry } from '../../model/graph.ts';
-
 import { listMetrics, type MetricInfo } from './metrics.ts';
 import type { RunGraph } from './shape.ts';
 

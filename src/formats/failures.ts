@@ -25,11 +25,7 @@ export function failuresOf(refusals: Refusal[], opened: { name: string }[]): Ope
   for (const refusal of refusals) {
     const [folder, inner] = refusal.fileName.split('/');
     if (inner === undefined || !(refusal.error instanceof NotAProfileError)) failures.push(failureOf(refusal));
-    else
-      passedOver
-        .set(folder, passedOver.get(folder) ?? [])
-        .get(folder)
-        ?.push(refusal);
+    else if (!passedOver.get(folder)?.push(refusal)) passedOver.set(folder, [refusal]);
   }
   for (const [folder, inside] of passedOver) {
     const names = [...opened.map(({ name }) => name), ...failures.map(({ fileName }) => fileName)];

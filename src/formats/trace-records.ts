@@ -2,6 +2,9 @@ import { Column } from '../model/columns.ts';
 import type { BuiltTrace } from '../model/trace-builder.ts';
 import type { EventLinks, LinkKind } from '../model/trace-details.ts';
 
+/** Beyond this distance from the origin, a double no longer holds every nanosecond. */
+export const EXACT_RANGE_NS = 2 ** 52;
+
 /** For a second pass, which meets records in push order: each one's event, or -1 if it was left out. */
 export function eventsInPushOrder({ trace, pushOrder }: BuiltTrace): Int32Array {
   const events = new Int32Array(trace.recordCount).fill(-1);

@@ -4,7 +4,7 @@ import type { Trace } from '../../model/trace.ts';
 import { plural } from '../../model/units.ts';
 import { stepsOf } from '../devices/steps.ts';
 import { QUIET, type ReadContext } from '../read-context.ts';
-import { eventsInPushOrder, LinkList } from '../trace-records.ts';
+import { eventsInPushOrder, EXACT_RANGE_NS, LinkList } from '../trace-records.ts';
 import { Collector } from './collector.ts';
 import { chromeDetails } from './details.ts';
 import { readHeader } from './header.ts';
@@ -15,15 +15,12 @@ import { scanRecords } from './scan.ts';
 import type { Scanned } from './scanned.ts';
 import { stepMarks } from './steps.ts';
 
-/** This far from the origin, a double begins to lose nanoseconds. */
-const PRECISE_RANGE_NS = 2 ** 52;
-
 /** `source` is UTF-8. Returns `null` for a file without slices, instants or counters. */
 export async function readChromeTrace(source: ByteSource, context: ReadContext): Promise<Trace | null> {
   const first = await readFrom(source, context, NaN);
   if (!first) return null;
   // Times count from the file's first, which can be the corrupt one.
-  const isPrecise = Math.abs(first.shiftNs) < PRECISE_RANGE_NS;
+  const isPrecise = Math.abs(first.shiftNs) < EXACT_RANGE_NS;
   const { trace, warnings } = (isPrecise ? null : await readFrom(source, QUIET, first.startUs)) ?? first;
   for (const warning of warnings) context.warn(warning);
   return trace;

@@ -1,8 +1,9 @@
 import { Work } from '../../model/trace.ts';
+import { startsWith } from '../devices/ascii.ts';
 import type { StepMark } from '../devices/steps.ts';
 import type { Collector } from './collector.ts';
 
-const TORCH_STEP_PREFIX = new TextEncoder().encode('ProfilerStep#');
+const TORCH_STEP_PREFIX = 'ProfilerStep#';
 
 /**
  * Host slices with a `step_num`, PyTorch's steps, and all that is on a device's `Steps` lane.
@@ -20,7 +21,7 @@ export function stepMarks({ builder, stepNames }: Collector, stepLanes: Set<numb
   const isTorchStep = labels.name.finish().map((name, each) => {
     if (labels.op.values[each] !== name) return 0;
     const bytes = strings.bytesOf(name);
-    return Number(TORCH_STEP_PREFIX.every((byte, at) => bytes[at] === byte));
+    return Number(startsWith(bytes, 0, bytes.length, TORCH_STEP_PREFIX));
   });
   if (stepLanes.size === 0 && !isTorchStep.includes(1)) return marks;
   const isStepLane = Uint8Array.from(builder.lanes, (_, index) => Number(stepLanes.has(index)));

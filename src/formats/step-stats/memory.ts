@@ -1,4 +1,5 @@
 import type { StringId } from '../../model/strings.ts';
+import { LONGEST_PROFILE_NS } from '../../model/trace-builder.ts';
 import type { MemoryRecords } from '../../model/trace-details.ts';
 import { Work } from '../../model/trace.ts';
 import { parseDeviceName } from '../devices/device-name.ts';
@@ -17,7 +18,6 @@ const BYTES_IN_USE = tagOf(5, Varint);
 const ALLOCATION_RECORD = tagOf(6, Bytes);
 const ALLOC_MICROS = tagOf(1, Varint);
 const ALLOC_BYTES = tagOf(2, Varint);
-const FURTHEST_RECORD_NS = 7 * 24 * 3600e9;
 
 /** Every allocation record, allocator reading and output tensor. */
 export async function readMemory(trace: TraceEvents, pass: RecordPass): Promise<MemoryRecords> {
@@ -118,7 +118,7 @@ class MemoryReader {
     if (bytesInUse > 0) log.addReading(this.trace.startNs[event] + opEndNs, bytesInUse);
     for (let at = 0; at < length; at += 2) {
       // With one record untracked or at a corrupt time, the sum of the rest would be wrong.
-      if ((changes[at + 1] > 0 && peakBytes === 0) || Math.abs(changes[at]) > FURTHEST_RECORD_NS)
+      if ((changes[at + 1] > 0 && peakBytes === 0) || Math.abs(changes[at]) > LONGEST_PROFILE_NS)
         log.hasWholeChanges = false;
       log.addChange(changes[at], changes[at + 1], event, 0, -1);
     }

@@ -4,12 +4,11 @@ import type { Trace } from '../../model/trace.ts';
 import { plural } from '../../model/units.ts';
 import { placeEvents } from '../devices/place-events.ts';
 import type { ReadContext } from '../read-context.ts';
+import { EXACT_RANGE_NS } from '../trace-records.ts';
 import { stepStatsDetails } from './details.ts';
 import { listEntries } from './entries.ts';
 import { scanEntries, type Scan } from './scan.ts';
 
-/** Beyond this distance from the origin, a double no longer holds every nanosecond. */
-const EXACT_RANGE_NS = 2 ** 52;
 /** TensorFlow's collector drops, without a word, every record after this many. */
 const COLLECTOR_LIMIT = 2 ** 20;
 

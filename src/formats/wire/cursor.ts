@@ -62,10 +62,6 @@ export class Cursor {
     return this.view.getFloat64(this.take(8), true);
   }
 
-  float(): number {
-    return this.view.getFloat32(this.take(4), true);
-  }
-
   /** Reads a length prefix, and returns where its payload ends, which must be within `limit`. */
   payloadEnd(limit: number): number {
     const length = this.uint();

@@ -10,6 +10,7 @@ import { eventsInPushOrder } from '../trace-records.ts';
 import { tagOf, WireType } from '../wire/cursor.ts';
 import { listFields, type Field } from '../wire/fields.ts';
 import { readAhead } from '../wire/read-ahead.ts';
+import { readText } from '../wire/spans.ts';
 import { alignLines } from './align.ts';
 import { readCounters } from './counters.ts';
 import { readEventDetail } from './event-detail.ts';
@@ -88,10 +89,7 @@ export async function readXSpace(source: ByteSource, span: Span, context: ReadCo
 }
 
 async function readTexts(source: ByteSource, fields: Field[], wanted: number): Promise<string[]> {
-  const decoder = new TextDecoder();
   const texts: string[] = [];
-  for (const { tag, start, end, cut } of fields) {
-    if (tag === wanted && !cut) texts.push(decoder.decode(await source.read(start, end)));
-  }
+  for (const field of fields) if (field.tag === wanted && !field.cut) texts.push(await readText(source, field));
   return texts;
 }

@@ -1,5 +1,5 @@
 import type { OpsKey } from '../model/table-keys.ts';
-import { Work, type Trace } from '../model/trace.ts';
+import { opTypeOf, Work, type Trace } from '../model/trace.ts';
 import { outputBytesByRow, sourceLinesByRow, throughputByRow, type Throughput } from './row-details.ts';
 import { runQuantileNs } from './run-times.ts';
 import { hasDeviceWork, runsByLaunch, runsByTime } from './runs.ts';
@@ -28,8 +28,7 @@ function timeColumns(trace: Trace, table: Totals, query: TotalsQuery): OpsTable[
   const wholeNs = (wholeOf(trace, unsearched).selfNs ??= sumOf(
     (query.search || query.scope ? totals(trace, unsearched) : table).selfNs,
   ));
-  const opOf = (row: number): string =>
-    trace.labels.isOp[table.label[row]] ? trace.strings.get(trace.labels.op[table.label[row]]) : '';
+  const opOf = (row: number): string => opTypeOf(trace, table.label[row]);
   return {
     name: (row) => table.nameOf(row),
     ...(query.groupBy === 'node' && { op: opOf }),

@@ -141,6 +141,11 @@ export function nodeIdOf(trace: Trace, event: number): StringId {
   return trace.labels.node[trace.label[event]];
 }
 
+/** Empty for a label that belongs to no op. */
+export function opTypeOf({ labels, strings }: Trace, label: number): string {
+  return labels.isOp[label] ? strings.get(labels.op[label]) : '';
+}
+
 export function isCounted(work: number): boolean {
   return work <= Work.Transfer;
 }

@@ -21,7 +21,6 @@ export interface Side {
   samples: Reading[][];
   /** The reading of middling length. It stands for the side where only one can: timelines, shapes and devices. */
   typical: Reading;
-  runCount: number;
   stepTimesNs: number[];
   step: Spread;
 }
@@ -65,7 +64,6 @@ function sideOf(byRun: Reading[][], sampleUnit: Comparison['sampleUnit']): Side 
   return {
     samples,
     typical: readings.toSorted((a, b) => a.stepNs - b.stepNs)[(readings.length - 1) >> 1],
-    runCount: byRun.length,
     stepTimesNs,
     step: spreadOf(samples.length, sumOfPower(1), sumOfPower(2)),
   };

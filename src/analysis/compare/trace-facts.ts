@@ -1,6 +1,6 @@
 import { groupByKey, groupItems } from '../../model/columns.ts';
 import { LinkKind } from '../../model/trace-details.ts';
-import { isCounted, laneOf, nodeIdOf, Work, type Trace } from '../../model/trace.ts';
+import { isCounted, laneOf, nodeIdOf, opTypeOf, Work, type Trace } from '../../model/trace.ts';
 import { tensorText, type NodeFacts } from './reading.ts';
 
 function distinct(texts: string[]): string | undefined {
@@ -55,7 +55,7 @@ export async function traceFacts(
     const devices = Array.from(kernelDevices.size > 0 ? kernelDevices : hostDevices, (index) => trace.devices[index]);
     const inputLinks = reader < 0 ? [] : groupItems(linksByReader, reader);
     return {
-      op: labels.isOp[label[events[0]]] ? strings.get(labels.op[label[events[0]]]) : '',
+      op: opTypeOf(trace, label[events[0]]),
       device: distinct(devices.map(({ name }) => name)),
       host: distinct(devices.map(({ host }) => host)),
       outputs: producer < 0 ? undefined : outputsOf(producer),

@@ -2,7 +2,7 @@ import { groupByKey, groupItems, type Groups } from '../../model/columns.ts';
 import { memoize } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
 import type { CompareGrouping } from '../../model/table-keys.ts';
-import type { Trace } from '../../model/trace.ts';
+import { opTypeOf, type Trace } from '../../model/trace.ts';
 import { totals } from '../totals.ts';
 import { firstAbove } from '../window.ts';
 import type { Reading, Rows } from './reading.ts';
@@ -35,8 +35,7 @@ function tableOf(trace: Trace, groupBy: CompareGrouping, runtimeCalls: boolean):
   const totalled = totals(trace, { groupBy, window: null, opsOnly });
   const { rowCount, label, rowOfRun, runNs } = totalled;
   const names = Array.from({ length: rowCount }, (_, row) => totalled.nameOf(row));
-  const opOf = (row: number): string =>
-    trace.labels.isOp[label[row]] ? trace.strings.get(trace.labels.op[label[row]]) : '';
+  const opOf = (row: number): string => opTypeOf(trace, label[row]);
   const table = { names, opOf, rowOfRun, runNs };
   tablesOf(trace).set(key, table);
   return table;

@@ -2,8 +2,8 @@ import { greatest, sum } from 'd3-array';
 import { formatBytes, formatDuration, formatNumber, formatPercent, plural } from '../../model/units.ts';
 import { maxBufferedBytes } from './buffers.ts';
 import { coreShortage } from './cores.ts';
-import { knobKey, POOL_KEY, poolSizeOf, usesPool } from './knobs.ts';
-import type { Prediction } from './prediction.ts';
+import { knobKey, POOL_KEY, usesPool } from './knobs.ts';
+import { poolSizeIn, type Prediction } from './prediction.ts';
 import { isAsync, isInterleave, nodeTitle, parameterOf, selfNsOf, type Pipeline } from './tree.ts';
 
 /** Below this many outputs, start-up weighs heavily in every average. */
@@ -57,8 +57,9 @@ function cappedSettings(pipeline: Pipeline, { nodes, settings }: Prediction): st
 }
 
 /** Each stage is timed as if it had the pool to itself. */
-function crowdedPool({ nodes, times, bottleneck, settings }: Prediction): string | null {
-  const pool = settings[POOL_KEY] ?? poolSizeOf(nodes);
+function crowdedPool(now: Prediction): string | null {
+  const { nodes, times, bottleneck } = now;
+  const pool = poolSizeIn(now);
   if (!bottleneck || !pool) return null;
   const workNs = sum(nodes, (node, index) =>
     node.timed && usesPool(node) ? times.perOutput[index] * selfNsOf(node) : 0,

@@ -1,7 +1,7 @@
 import { formatDuration, formatPercent, plural } from '../../model/units.ts';
 import { coreShortage } from './cores.ts';
-import { canBeMadeParallel, knobKey, POOL_KEY, poolSizeOf, usesPool } from './knobs.ts';
-import { predict, type Bottleneck, type Prediction } from './prediction.ts';
+import { canBeMadeParallel, knobKey, POOL_KEY, usesPool } from './knobs.ts';
+import { poolSizeIn, predict, type Bottleneck, type Prediction } from './prediction.ts';
 import { AUTOTUNE, optionCode, parallelCall, poolCode } from './python.ts';
 import type { Settings } from './settings.ts';
 import { cycleLengthOf } from './stages.ts';
@@ -121,7 +121,7 @@ function widenCalls(pipeline: Pipeline, now: Prediction, slow: PipelineNode): Dr
   const title = nodeTitle(slow);
   const key = knobKey(pipeline, slow.fold, 'parallelism');
   const parallelism = parameterOf(slow, 'parallelism');
-  const pool = now.settings[POOL_KEY] ?? poolSizeOf(now.nodes);
+  const pool = poolSizeIn(now);
   if (parallelism && parallelism.value >= parallelism.max) {
     const { asked, max, autotuned } = parallelism;
     const threads = asked > max ? asked : 2 * max;

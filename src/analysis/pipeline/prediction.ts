@@ -1,6 +1,6 @@
 import { greatest, maxIndex, rollup, sum } from 'd3-array';
 import { consumerGapNs } from './gaps.ts';
-import { CONSUMER_KEY } from './knobs.ts';
+import { CONSUMER_KEY, POOL_KEY, poolSizeOf } from './knobs.ts';
 import { applySettings, type Settings } from './settings.ts';
 import { stageTimes, type StageTimes } from './stages.ts';
 import type { Pipeline, PipelineNode } from './tree.ts';
@@ -45,6 +45,11 @@ export function predict(pipeline: Pipeline, settings: Settings): Prediction {
     gapNs,
     inputBound: bottleneck && gapNs !== null ? bottleneck.stageNs > gapNs : null,
   };
+}
+
+/** The size of the thread pool under the settings; `null` where neither they nor the file give one. */
+export function poolSizeIn({ settings, nodes }: Prediction): number | null {
+  return settings[POOL_KEY] ?? poolSizeOf(nodes);
 }
 
 function findBottleneck(nodes: PipelineNode[], times: StageTimes): Bottleneck | null {

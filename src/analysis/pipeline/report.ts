@@ -6,9 +6,9 @@ import { bufferCapacityOf, elementBytesOf, maxBufferedBytes } from './buffers.ts
 import { caveatsOf } from './caveats.ts';
 import { busyThreads } from './cores.ts';
 import { autotunerTargetNs } from './gaps.ts';
-import { knobsOf, POOL_KEY, poolSizeOf, type Knob } from './knobs.ts';
+import { knobsOf, type Knob } from './knobs.ts';
 import { outputTimeNs, workPerElementNs } from './output-time.ts';
-import { predict, type Prediction } from './prediction.ts';
+import { poolSizeIn, predict, type Prediction } from './prediction.ts';
 import { checkedSettings, type Settings } from './settings.ts';
 import { pythonFor } from './suggest.ts';
 import { nodeTitle, outputNoun, pipelineOf, selfNsOf, type Parameter, type Pipeline } from './tree.ts';
@@ -140,7 +140,7 @@ function figuresOf(pipeline: Pipeline, now: Prediction): PipelineFigures {
     waitNs: outputTimeNs(nodes, gapNs ?? 0),
     bufferBytes: maxBufferedBytes(nodes),
     busyThreads: busyThreads(now),
-    poolSize: now.settings[POOL_KEY] ?? poolSizeOf(nodes),
+    poolSize: poolSizeIn(now),
   };
 }
 

@@ -111,7 +111,10 @@ test('filters, narrows to neighbours, and says when nothing is left', async ({ p
   await page.getByRole('button', { name: '5 of 5 nodes' }).click();
   await page.getByRole('checkbox', { name: 'GPU:0' }).check();
   await expectBoxes(page, 2);
-  await page.getByRole('spinbutton', { name: /at least/ }).fill('1000');
+  const leastTime = page.getByRole('spinbutton', { name: /at least/ });
+  await leastTime.pressSequentially('0.05');
+  await expect(leastTime).toHaveValue('0.05');
+  await leastTime.fill('1000');
   await expect(page.getByRole('heading', { name: 'No node passes the filters' })).toBeVisible();
   await page.getByRole('dialog').getByRole('button', { name: 'Clear the filters' }).click();
   await expectBoxes(page, 4);

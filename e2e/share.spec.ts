@@ -94,6 +94,16 @@ test('a copy of a range holds only its ops, and says that it is an excerpt', asy
   await expect(inspector(freshPage).getByRole('region', { name: 'Costliest ops' })).not.toContainText('block3/Conv2D');
 });
 
+test('a link names no profile but those that it shares', async ({ page }) => {
+  await open(page, [FILE, examplePath('convnet_before.run_metadata.pb')], 'compare');
+  await page.getByRole('button', { name: /^Swap/ }).click();
+  expect(await sharedLink(page, 'Link for someone who has the file')).toContain('convnet_before');
+  await showView(page, 'Ops');
+  const link = await sharedLink(page, 'Link for someone who has the file');
+  expect(link).toContain(NAME);
+  expect(link).not.toContain('convnet_before');
+});
+
 test('a link to a local file asks for it, knows it under any name, and then needs no asking', async ({
   page,
   freshPage,

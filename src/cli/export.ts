@@ -9,6 +9,7 @@ import { chromeJson } from '../export/chrome.ts';
 import { pageWithLink } from '../export/page.ts';
 import { InputError, messageOf } from '../model/errors.ts';
 import { GROUPINGS, type GroupBy } from '../model/table-keys.ts';
+import type { DiskFile } from './files.ts';
 import { createEngine, openTarget, withInputOptions, type InputOptions } from './session.ts';
 import { SITE_FOLDER } from './site.ts';
 
@@ -57,15 +58,18 @@ export function addExportCommand(program: Command): void {
     .addOption(new Option('--by <grouping>', 'the rows of a CSV').choices(GROUPINGS).default('node'))
     .action(async (path: string, flags: ExportFlags) => {
       const engine = createEngine();
-      const chunks: Chunks = await EXPORTERS[flags.to](engine, await openTarget(engine, path, flags), flags.by);
-      await (flags.output === '-' ? pipeline(chunks, process.stdout) : writeWhole(flags.output, path, chunks));
+      const target = await openTarget(engine, path, flags);
+      const chunks: Chunks = await EXPORTERS[flags.to](engine, target, flags.by);
+      if (flags.output === '-') return pipeline(chunks, process.stdout);
+      await writeWhole(flags.output, (await engine.run(target)).profile.files, chunks);
     });
 }
 
 /** Through a temporary file, so that a failure leaves what was there. */
-async function writeWhole(path: string, inputPath: string, chunks: Chunks): Promise<void> {
-  const [existing, input] = await Promise.all([path, inputPath].map((name) => stat(name).catch(() => null)));
-  if (existing?.isFile() && existing.ino === input?.ino && existing.dev === input.dev)
+async function writeWhole(path: string, inputFiles: DiskFile[], chunks: Chunks): Promise<void> {
+  const paths = [path, ...inputFiles.flatMap((file) => file.path ?? [])];
+  const [existing, ...inputs] = await Promise.all(paths.map((name) => stat(name).catch(() => null)));
+  if (existing?.isFile() && inputs.some((input) => existing.ino === input?.ino && existing.dev === input.dev))
     throw new InputError(`${path} is the input. Choose another name.`);
   // A link stays a link: /dev/stdout is one, to a file, when the shell redirects it.
   const destination = existing?.isFile() ? await realpath(path) : path;

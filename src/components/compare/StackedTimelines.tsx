@@ -17,6 +17,7 @@ import { glideTo, type TimeViewport } from '../time/viewport.ts';
 import { TimelineChart } from '../timeline/TimelineChart.tsx';
 import { TimelineLegend } from '../timeline/TimelineLegend.tsx';
 import { useOutline } from '../timeline/use-outline.ts';
+import { SLIVER_SHARE } from '../timeline/use-reveal.ts';
 import { PathText, Spinner } from '../ui/content.tsx';
 import styles from './compare.module.css';
 import { linkedViewport } from './linked-viewport.ts';
@@ -28,9 +29,6 @@ interface StackedProps {
   /** That of the profile on show, whose names the page's selection has. */
   side: SideName;
 }
-
-/** A run that fills less of the view than this is too thin to be seen. */
-const SLIVER_SHARE = 0.004;
 
 /** Brings a node's longest run on each side into one view, unless both are in sight already. */
 function reveal(viewport: TimeViewport, { before, after }: Both<TimeRange | null>): void {

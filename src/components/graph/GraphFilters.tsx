@@ -27,6 +27,8 @@ export function GraphFilters({ info, shownCount }: { info: GraphInfo; shownCount
   const { broughtBack, ops, devices, minTimeNs, focus } = useGraphView();
   const set = useGraphView.setState;
   const timeId = useId();
+  // On the way to "0.05", the text is 0 twice, which must not clear it.
+  const [typedTime, setTypedTime] = useState<string | null>(null);
   const aside = info.aside.filter(({ count }) => count > 0);
   const isFiltered = ops.length + devices.length + minTimeNs > 0 || focus !== null;
   const trigger = (
@@ -60,14 +62,14 @@ export function GraphFilters({ info, shownCount }: { info: GraphInfo; shownCount
               type="number"
               min={0}
               className={styles.number}
-              value={minTimeNs / 1000 || ''}
-              onChange={({ target }) =>
-                set({
-                  minTimeNs: Number.isFinite(target.valueAsNumber * 1000)
-                    ? Math.max(target.valueAsNumber * 1000, 0)
-                    : 0,
-                })
-              }
+              step="any"
+              value={typedTime ?? (minTimeNs / 1000 || '')}
+              onChange={({ target }) => {
+                setTypedTime(target.value);
+                const typedNs = target.valueAsNumber * 1000;
+                set({ minTimeNs: Number.isFinite(typedNs) ? Math.max(typedNs, 0) : 0 });
+              }}
+              onBlur={() => setTypedTime(null)}
             />
             µs
           </div>

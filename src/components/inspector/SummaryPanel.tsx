@@ -22,10 +22,10 @@ export function SummaryPanel({ painted }: { painted: boolean }): ReactNode {
   if (painted && !begun) setBegun(true);
   const { data: overview } = useQuery('overview', begun ? null : undefined);
   if (!overview) return <Spinner label="Summing up" />;
-  const { type, warnings, trace, graph, pipeline, registry, costliest } = overview;
+  const { typeTitle, warnings, trace, graph, pipeline, registry, costliest } = overview;
   return (
     <>
-      <Section title="Summary" aside={type.split('.').at(-1)!.replace('chrome_trace', 'Chrome JSON')}>
+      <Section title="Summary" aside={typeTitle}>
         {warnings.map((warning) => (
           <Note key={warning} tone="warning">
             {warning}

@@ -1,6 +1,6 @@
 import type { LiveRow, Storage, TensorRow } from '../../analysis/memory/tables.ts';
 import type { LiveKey, TensorKey } from '../../model/table-keys.ts';
-import { formatBytes, formatCount, formatDuration } from '../../model/units.ts';
+import { formatBytes, formatDuration, plural } from '../../model/units.ts';
 import type { Theme } from '../../render/theme.ts';
 import { OpType } from '../ops/columns.tsx';
 import { textColumn, type TextColumn } from '../ops/TableExport.tsx';
@@ -35,7 +35,7 @@ function tensorColumns(bytesDefinition: string): TextColumn<Row, LiveKey & Tenso
       widthCssPx: 80,
       numeric: true,
       text: ({ bytes }) => formatBytes(bytes),
-      cell: ({ bytes }) => <span title={`${formatCount(bytes)} bytes`}>{formatBytes(bytes)}</span>,
+      cell: ({ bytes }) => <span title={plural(bytes, 'byte')}>{formatBytes(bytes)}</span>,
     },
     textColumn({ key: 'dtype', title: 'Type', widthCssPx: 72, text: ({ dtype }) => dtype || '–' }),
     textColumn({ key: 'shape', title: 'Shape', widthCssPx: 156, text: ({ shape }) => shape || '–' }),

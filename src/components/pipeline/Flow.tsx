@@ -29,7 +29,7 @@ export function Flow({ report }: { report: PipelineReport }): ReactNode {
   return (
     <section className={styles.flow} aria-label="Stages" style={{ '--rail': `${railWidth}px` } as CSSProperties}>
       {report.hiddenRows > 0 && (
-        <Note tone="warning">{plural(report.hiddenRows, 'more node')} count in the figures, but are not drawn.</Note>
+        <Note tone="warning">Counted in the figures, but not drawn: {plural(report.hiddenRows, 'more node')}.</Note>
       )}
       <ColumnTitles one={noun[0]} />
       {/* One flat list, so that a control keeps its focus when a what-if splits a stage. */}

@@ -11,7 +11,7 @@ import { pickedSelections, type Picker } from './use-picker.ts';
 import type { Scrolling } from './use-scrolling.ts';
 
 /** An op chosen elsewhere that fills less of the view than the first share is zoomed until it fills the second. */
-const SLIVER_SHARE = 0.004;
+export const SLIVER_SHARE = 0.004;
 const LEGIBLE_SHARE = 0.1;
 
 /** Brings each new selection into sight: opens what hides its lane, scrolls to its row and pans to its time. */

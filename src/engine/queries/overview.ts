@@ -4,6 +4,8 @@ import { pipelineOf } from '../../analysis/pipeline/tree.ts';
 import { registrySummary, type RegistrySummary } from '../../analysis/registry/summary.ts';
 import { timeByWork, totals, type Totals } from '../../analysis/totals.ts';
 import { rangeOf } from '../../analysis/window.ts';
+import { CHROME_TYPE } from '../../formats/recognise/json.ts';
+import { shortTypeName } from '../../formats/recognise/recognise.ts';
 import { REREAD_EVENTS } from '../../model/limits.ts';
 import { memoize } from '../../model/memo.ts';
 import type { Run } from '../../model/profile.ts';
@@ -21,7 +23,7 @@ export interface CostlyNode {
 
 /** What the inspector shows while nothing is selected: only what needs no second pass over the file. */
 export interface Overview {
-  type: string;
+  typeTitle: string;
   warnings: string[];
   trace: { events: number; spanNs: number; timeNs: TimeByWork; quickToReread: boolean } | null;
   graph: { title: string; nodes: number; functions: number } | null;
@@ -73,7 +75,7 @@ async function overview(run: Run): Promise<Overview> {
   const entry = run.graphs.find(({ kind }) => kind !== 'labels');
   const range = trace && rangeOf(trace, window);
   return {
-    type: run.profile.type,
+    typeTitle: run.profile.type === CHROME_TYPE ? 'Chrome JSON' : shortTypeName(run.profile.type),
     warnings: run.warnings,
     trace: trace &&
       range && {

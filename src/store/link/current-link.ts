@@ -16,6 +16,17 @@ export function currentLink(groups: LinkedGroup[]): Link {
   };
 }
 
+/** The same, for somebody else: without the state that would name a profile that they are not given. */
+export function linkToShare(groups: LinkedGroup[]): Link {
+  const link = currentLink(groups);
+  const isGiven = (id: string): boolean => groups.some((group) => group.id === id);
+  const stores = Object.entries(link.snapshot).map(([store, fields]) => [
+    store,
+    Object.fromEntries(Object.entries(fields).filter((field) => profileIdsIn(field).every(isGiven))),
+  ]);
+  return { ...link, snapshot: Object.fromEntries(stores) as Link['snapshot'] };
+}
+
 /** Names a profile's files in the way that they came. */
 export function groupOf({ id, chosenType, files }: OpenProfile): LinkedGroup {
   return { id, type: chosenType, files: files.map(linkedFile) };
@@ -38,11 +49,16 @@ export function mapProfileIds<State>(state: State, map: (id: string) => string):
   }) as State;
 }
 
+function profileIdsIn(state: object): string[] {
+  const ids: string[] = [];
+  mapProfileIds(state, (id) => (ids.push(id), id));
+  return ids;
+}
+
 /** The profiles that the view on show draws on: the current one, and those that its state names. */
 export function profilesInView(): OpenProfile[] {
   const { profiles, target, view } = useSession.getState();
-  const named = new Set([target?.profileId]);
-  mapProfileIds((view && takeSnapshot()[view]) ?? {}, (id) => (named.add(id), id));
+  const named = new Set([target?.profileId, ...profileIdsIn((view && takeSnapshot()[view]) ?? {})]);
   const isRegistry = ({ has }: OpenProfile): boolean => has.registry && !has.trace && !has.graph;
   return profiles.filter((profile) => named.has(profile.id) || (view === 'registry' && isRegistry(profile)));
 }

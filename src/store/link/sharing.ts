@@ -5,7 +5,7 @@ import { contentHash } from '../content-hash.ts';
 import { ask } from '../engine.ts';
 import { useFocus } from '../focus.ts';
 import { useSession } from '../session.ts';
-import { currentLink, mapProfileIds, profilesInView } from './current-link.ts';
+import { linkToShare, mapProfileIds, profilesInView } from './current-link.ts';
 
 /** Mail and chat programs break much longer links. */
 export const LONGEST_LINK_CHARS = 32_000;
@@ -18,7 +18,7 @@ export function addressOf(link: Link): string {
 export function hostedLink(): Link | null {
   const profiles = profilesInView();
   if (!profiles.every(({ files }) => files.every(({ url }) => url !== undefined))) return null;
-  return currentLink(
+  return linkToShare(
     profiles.map(({ id, chosenType, files }) => ({
       id,
       type: chosenType,
@@ -34,7 +34,7 @@ export async function hashLink(): Promise<Link> {
     type: chosenType,
     files: await Promise.all(files.map(async ({ name, blob }) => ({ name, hash: await contentHash(blob) }))),
   }));
-  return currentLink(await Promise.all(groups));
+  return linkToShare(await Promise.all(groups));
 }
 
 /** Holds a stripped copy of each profile, the current one cut to `extent`; `null` if one packs to more than `mostBytes`. */
@@ -52,7 +52,7 @@ export async function carryingLink(extent: Extent, mostBytes?: number): Promise<
     groups.push({ id, type: copy.type, files: copy.files });
     if (isCurrent) shiftNs = copy.shiftNs;
   }
-  const link = currentLink(groups);
+  const link = linkToShare(groups);
   if (extent === 'all') return link;
   // A cut copy has a time 0 of its own. It opens on what was cut out, with the same op selected.
   const snapshot = JSON.parse(JSON.stringify(link.snapshot), (key, value: unknown) =>

@@ -32,7 +32,7 @@ async function pickAndZoom(page) {
 }
 
 async function sharedLink(page, name) {
-  await page.getByRole('button', { name: 'Share' }).click();
+  await page.getByRole('banner').getByRole('button', { name: 'Share' }).click();
   const link = await page.getByRole('textbox', { name }).inputValue();
   await page.keyboard.press('Escape');
   return link;

@@ -13,12 +13,17 @@ const STYLE = { colourBy: 'op', search: '', path: null, selectedNode: null, with
  * It gives way between two of them, and ends once `signal` is aborted.
  */
 export async function warmUp(host: EngineHost, signal: AbortSignal): Promise<void> {
-  let files: InputFile[] | undefined;
-  for (let turn = 0; turn < ROUNDS * (files?.length ?? 1); turn++) {
+  const mayGoOn = async (): Promise<boolean> => {
     await new Promise((resolve) => setTimeout(resolve));
-    if (signal.aborted) return;
-    files ??= specimens();
-    await rehearse(new Engine(host), files[turn % files.length]);
+    return !signal.aborted;
+  };
+  if (!(await mayGoOn())) return;
+  const files = specimens();
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const file of files) {
+      await rehearse(new Engine(host), file);
+      if (!(await mayGoOn())) return;
+    }
   }
 }
 

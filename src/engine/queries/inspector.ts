@@ -86,8 +86,14 @@ async function launchOutputs(trace: Trace, kernel: number, node: string): Promis
   return launch === undefined ? [] : (await trace.details.event(launch)).outputs;
 }
 
-async function recordedOutputs(trace: Trace, event: number, node: string): Promise<OutputDetail[]> {
-  const { outputs } = await trace.details.event(event);
+/** `detail` is the event's own, for a caller that has read it already. */
+async function recordedOutputs(
+  trace: Trace,
+  event: number,
+  node: string,
+  detail?: EventDetail,
+): Promise<OutputDetail[]> {
+  const { outputs } = detail ?? (await trace.details.event(event));
   return trace.work[event] === Work.Kernel && outputs.length === 0 ? launchOutputs(trace, event, node) : outputs;
 }
 
@@ -119,7 +125,7 @@ async function selectedOp(run: Run, selection: Selection): Promise<SelectedOp | 
     );
   }
   const execution = await describeExecution(trace, event);
-  const outputs = await recordedOutputs(trace, event, selection.node);
+  const outputs = await recordedOutputs(trace, event, selection.node, execution);
   return {
     ...inGraph,
     ...(outputs.length > 0 && { outputs }),

@@ -33,6 +33,7 @@ export class RecordHead {
   durationNs = 0;
   /** A whole number of microseconds, so that both kinds of timestamp subtract from it exactly. */
   originMicros = NaN;
+  /** Doubles from the start, like the halves of a `Cursor`. */
   private originHigh = NaN;
   private originLow = NaN;
 

@@ -15,7 +15,10 @@ export class Cursor {
   /** The offset of `bytes[0]` in the source. */
   readonly base: number;
   pos = 0;
-  /** The halves of the value last read by `int64`, for times and ids that a double cannot hold. Both are signed. */
+  /**
+   * The halves of the value last read by `int64`, for times and ids that a double cannot hold. Both are signed.
+   * They start as doubles, or the first large value would change this class's shape and discard compiled code.
+   */
   low = NaN;
   high = NaN;
   private readonly view: DataView;

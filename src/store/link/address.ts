@@ -72,8 +72,6 @@ function currentPlace(): string {
 
 function scheduleWrite(): void {
   clearTimeout(timer);
-  // Changing the address takes the browser some 20 ms, which the first picture should not wait for.
-  if (writtenPlace === '' && !isPainted(useSession.getState())) return;
   if (currentPlace() !== writtenPlace) queueMicrotask(write);
   else timer = setTimeout(write, writtenAtMs + WRITE_INTERVAL_MS - performance.now());
 }
